@@ -1,0 +1,3 @@
+//! The `clspectra` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Batched FFTs and histograms on any OpenCL device.
