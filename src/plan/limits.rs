@@ -1,0 +1,49 @@
+//! What planning knows of a device.
+
+use super::Number;
+use crate::error::{Error, ErrorKind, Result};
+
+/// Who made a device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Vendor {
+    Nvidia,
+    Amd,
+    Intel,
+    Other,
+}
+
+/// A device's limits: as its driver reports them, or as the caller lowered them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Limits {
+    pub vendor: Vendor,
+    pub is_gpu: bool,
+    /// Work-items in a one-dimensional group.
+    pub max_group_size: usize,
+    /// Bytes of local memory for one group.
+    pub local_memory: usize,
+    /// Bytes in one buffer.
+    pub max_allocation: u64,
+    /// Bytes of device memory.
+    pub global_memory: u64,
+    /// Bytes of cache in front of device memory, as reported.
+    pub cache_size: u64,
+    pub compute_units: usize,
+    pub fp64: bool,
+    /// Whether vendor capabilities are switched off.
+    pub portable: bool,
+    /// Major and minor version, on NVIDIA's driver.
+    pub nvidia_compute_capability: Option<(u32, u32)>,
+}
+
+impl Limits {
+    /// Fails if kernels on this device cannot compute with `number`.
+    pub fn check_supports(&self, number: Number) -> Result<()> {
+        if number == Number::F64 && !self.fp64 {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "this device has no double precision (f64): use f32, or choose another device",
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,7 @@
+//! Pure planning. Nothing here touches a device.
+
+mod limits;
+mod number;
+
+pub use limits::{Limits, Vendor};
+pub use number::Number;

@@ -1,0 +1,44 @@
+//! Number types as plain data.
+
+/// The type of a real element, or of each part of a complex one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Number {
+    U8,
+    I8,
+    U16,
+    I16,
+    U32,
+    I32,
+    U64,
+    F16,
+    F32,
+    F64,
+}
+
+impl Number {
+    /// The size in bytes.
+    pub const fn size(self) -> usize {
+        match self {
+            Self::U8 | Self::I8 => 1,
+            Self::U16 | Self::I16 | Self::F16 => 2,
+            Self::U32 | Self::I32 | Self::F32 => 4,
+            Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    /// The type's name in OpenCL C.
+    pub const fn cl_name(self) -> &'static str {
+        match self {
+            Self::U8 => "uchar",
+            Self::I8 => "char",
+            Self::U16 => "ushort",
+            Self::I16 => "short",
+            Self::U32 => "uint",
+            Self::I32 => "int",
+            Self::U64 => "ulong",
+            Self::F16 => "half",
+            Self::F32 => "float",
+            Self::F64 => "double",
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Choosing a device, and the options that it is opened with.
+
+use std::cmp::Reverse;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use super::context::Context;
+use super::device::{Device, Settings};
+use super::disk_cache::DiskCache;
+use super::info::{DeviceInfo, DeviceKind};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Options for opening a [`Device`]. What is set here wins over the environment.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct DeviceBuilder {
+    choice: Option<Choice>,
+    cache: CachePlace,
+    ignore_environment: bool,
+    max_group_size: Option<usize>,
+    max_local_memory: Option<usize>,
+    max_allocation: Option<u64>,
+    portable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Choice {
+    Index(usize),
+    Name(String),
+    IndexOrName(String),
+}
+
+#[derive(Clone, Debug, Default)]
+enum CachePlace {
+    #[default]
+    Usual,
+    Folder(PathBuf),
+    Nowhere,
+}
+
+impl DeviceBuilder {
+    /// Chooses the device by its index in [`Device::list`], or by part of its name, vendor or
+    /// platform in any case. The default is `CLSPECTRA_DEVICE`, or else the best device.
+    pub fn select(self, index_or_name: impl Into<String>) -> Self {
+        self.choose(Choice::IndexOrName(index_or_name.into()))
+    }
+
+    /// Keeps compiled programs in `folder`. The default is `CLSPECTRA_CACHE`, or else `clspectra`
+    /// in the user's cache folder.
+    pub fn cache_folder(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: CachePlace::Folder(folder.into()), ..self }
+    }
+
+    /// Reads and writes no files.
+    pub fn no_disk_cache(self) -> Self {
+        Self { cache: CachePlace::Nowhere, ..self }
+    }
+
+    /// Ignores `CLSPECTRA_DEVICE` and `CLSPECTRA_CACHE`.
+    pub fn ignore_environment(self) -> Self {
+        Self { ignore_environment: true, ..self }
+    }
+
+    /// Lowers the number of work-items that plans put in a group.
+    pub fn max_group_size(self, work_items: usize) -> Self {
+        Self { max_group_size: Some(work_items), ..self }
+    }
+
+    /// Lowers the local memory that plans give a group.
+    pub fn max_local_memory(self, bytes: usize) -> Self {
+        Self { max_local_memory: Some(bytes), ..self }
+    }
+
+    /// Lowers the size of the largest buffer.
+    pub fn max_allocation(self, bytes: u64) -> Self {
+        Self { max_allocation: Some(bytes), ..self }
+    }
+
+    /// Keeps to what works on every device: no vendor's capabilities, and host data is copied
+    /// even where the device could use it in place.
+    pub fn portable(self, portable: bool) -> Self {
+        Self { portable, ..self }
+    }
+
+    /// Opens the device.
+    pub fn open(self) -> Result<Device> {
+        let devices = DeviceInfo::list()?;
+        let from_environment = || {
+            let text = self.variable("CLSPECTRA_DEVICE")?.to_string_lossy().into_owned();
+            Some((Choice::IndexOrName(text), " (from CLSPECTRA_DEVICE)"))
+        };
+        let (choice, source) = (self.choice.clone().map(|choice| (choice, "")))
+            .or_else(from_environment)
+            .unwrap_or((Choice::Name(String::new()), ""));
+        let info = choice.find(&devices).ok_or_else(|| choice.not_found(source, &devices))?;
+        let settings = self.settings(Context::open(info)?)?;
+        Device::with_new_queue(settings)
+    }
+
+    pub(super) fn choose(self, choice: Choice) -> Self {
+        Self { choice: Some(choice), ..self }
+    }
+
+    pub(super) fn settings(&self, context: std::sync::Arc<Context>) -> Result<Settings> {
+        if self.max_group_size == Some(0) || self.max_allocation == Some(0) {
+            return Err(Error::invalid("max_group_size and max_allocation must be at least 1"));
+        }
+        let mut limits = context.info.limits.clone();
+        lower(&mut limits.max_group_size, self.max_group_size);
+        lower(&mut limits.local_memory, self.max_local_memory);
+        lower(&mut limits.max_allocation, self.max_allocation);
+        limits.portable = self.portable;
+        let disk = DiskCache::new(self.resolve_cache_folder(), &context.info.identity());
+        Ok(Settings { context, limits, disk })
+    }
+
+    fn resolve_cache_folder(&self) -> Option<PathBuf> {
+        let switches_off = |value: &OsString| {
+            ["off", "0", "none", "false"].iter().any(|word| value.eq_ignore_ascii_case(word))
+        };
+        let folder = match (&self.cache, self.variable("CLSPECTRA_CACHE")) {
+            (CachePlace::Nowhere, _) => return None,
+            (CachePlace::Folder(folder), _) => folder.clone(),
+            (CachePlace::Usual, Some(value)) if switches_off(&value) => return None,
+            (CachePlace::Usual, Some(folder)) => folder.into(),
+            (CachePlace::Usual, None) => dirs::cache_dir()?.join("clspectra"),
+        };
+        std::path::absolute(folder).ok()
+    }
+
+    fn variable(&self, name: &str) -> Option<OsString> {
+        if self.ignore_environment {
+            return None;
+        }
+        std::env::var_os(name).filter(|value| !value.is_empty())
+    }
+}
+
+fn lower<T: Ord + Copy>(limit: &mut T, to: Option<T>) {
+    *limit = to.map_or(*limit, |to| to.min(*limit));
+}
+
+impl Choice {
+    fn find<'a>(&self, devices: &'a [DeviceInfo]) -> Option<&'a DeviceInfo> {
+        match self {
+            Self::Index(index) => devices.get(*index),
+            Self::Name(part) => best_named(devices, part),
+            // Longer numbers are model names, such as 4090.
+            Self::IndexOrName(text) => match text.trim().parse::<usize>() {
+                Ok(index) if index < devices.len().max(100) => devices.get(index),
+                _ => best_named(devices, text.trim()),
+            },
+        }
+    }
+
+    fn not_found(&self, source: &str, devices: &[DeviceInfo]) -> Error {
+        let wanted = match self {
+            Self::Index(index) => format!("has index {index}"),
+            Self::Name(text) | Self::IndexOrName(text) => format!("matches \"{text}\""),
+        };
+        let list: String = devices.iter().map(|d| format!("\n  {}: {d}", d.index())).collect();
+        let message = format!("no device {wanted}{source}; choose one by index or name:{list}");
+        Error::new(ErrorKind::NoSuchDevice, message)
+    }
+}
+
+/// The best device whose name contains `part`, or failing that its vendor or platform.
+fn best_named<'a>(devices: &'a [DeviceInfo], part: &str) -> Option<&'a DeviceInfo> {
+    let part = part.to_lowercase();
+    let matches = |text: &str| text.to_lowercase().contains(&part);
+    devices
+        .iter()
+        .filter(|d| matches(d.name()) || matches(d.vendor()) || matches(d.platform()))
+        .min_by_key(|d| (!matches(d.name()), rank(d.kind(), d.global_memory())))
+}
+
+/// Lower is better. Compute units do not compare across vendors, so memory ranks discrete GPUs.
+fn rank(kind: DeviceKind, memory: u64) -> (u8, Reverse<u64>) {
+    match kind {
+        DeviceKind::DiscreteGpu => (0, Reverse(memory)),
+        DeviceKind::IntegratedGpu => (1, Reverse(0)),
+        DeviceKind::Cpu => (2, Reverse(0)),
+        DeviceKind::Other => (3, Reverse(0)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn discrete_gpus_come_before_integrated_ones_and_those_before_cpus() {
+        let best_first = [
+            rank(DeviceKind::DiscreteGpu, 8),
+            rank(DeviceKind::DiscreteGpu, 4),
+            rank(DeviceKind::IntegratedGpu, 32),
+            rank(DeviceKind::Cpu, 64),
+            rank(DeviceKind::Other, 128),
+        ];
+        assert!(best_first.is_sorted_by(|a, b| a < b));
+    }
+}

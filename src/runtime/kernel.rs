@@ -1,0 +1,206 @@
+//! Compiled kernels, their arguments, and launches.
+
+use std::ffi::CStr;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use bytemuck::bytes_of;
+
+use super::allocation::{Access, Allocation};
+use super::cl::{self, ffi};
+use super::context::ContextId;
+use super::device::{Device, Settings};
+use super::{Queue, lock};
+use crate::error::{Error, ErrorKind, Result};
+
+/// No fast-math flags: they cost up to three digits.
+const OPTIONS: &CStr = c"-cl-std=CL1.2";
+/// Makes NVIDIA's compiler log registers and spills. The binary is the same.
+const VERBOSE_NVIDIA_OPTIONS: &CStr = c"-cl-std=CL1.2 -cl-nv-verbose";
+
+/// A kernel that any thread can launch on any queue of its device.
+pub(crate) struct Kernel {
+    /// Arguments are state of the kernel, so setting them and enqueueing share one lock.
+    raw: Mutex<cl::Kernel>,
+    context: ContextId,
+    name: String,
+    max_group_size: usize,
+    local_memory: usize,
+}
+
+/// How a kernel was obtained.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Build {
+    pub time: Duration,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Compiled,
+    DiskCache,
+    Memory,
+}
+
+/// An argument of a kernel.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Arg<'a> {
+    /// A buffer that the kernel only reads.
+    Read(&'a Allocation),
+    /// A buffer that the kernel writes, and may read.
+    Write(&'a Allocation),
+    U32(u32),
+    U64(u64),
+    I64(i64),
+    F32(f32),
+    F64(f64),
+    /// A vector or structure, by value.
+    Bytes(&'a [u8]),
+}
+
+impl Kernel {
+    /// The largest group that the driver promises to run.
+    pub fn max_group_size(&self) -> usize {
+        self.max_group_size
+    }
+
+    /// Bytes of local memory that a group uses.
+    pub fn local_memory(&self) -> usize {
+        self.local_memory
+    }
+
+    fn new(settings: &Settings, program: &cl::Program, name: &str) -> Result<Self> {
+        let (raw, device) = (program.kernel(name)?, settings.context.info.id);
+        Ok(Self {
+            context: settings.context.id(),
+            name: name.to_owned(),
+            max_group_size: raw.group_info(device, ffi::CL_KERNEL_WORK_GROUP_SIZE)?,
+            local_memory: raw.group_info::<u64>(device, ffi::CL_KERNEL_LOCAL_MEM_SIZE)? as usize,
+            raw: Mutex::new(raw),
+        })
+    }
+
+    fn load(settings: &Settings, source: &str, name: &str) -> Option<Self> {
+        let binary = settings.disk.load(&binary_key(source))?;
+        let (context, device) = (&settings.context.raw, settings.context.info.id);
+        let attempt = || {
+            // SAFETY: the checksum covers the binary, its source, the device and the driver.
+            let program = unsafe { cl::Program::from_binary(context, device, &binary) }?;
+            program.build(device, OPTIONS)?;
+            Self::new(settings, &program, name)
+        };
+        attempt().inspect_err(|error| log::debug!("cached binary of {name} refused: {error}")).ok()
+    }
+
+    fn compile(settings: &Settings, source: &str, name: &str) -> Result<Self> {
+        let info = &settings.context.info;
+        let verbose =
+            info.limits.nvidia_compute_capability.is_some() && log::log_enabled!(log::Level::Debug);
+        let program = cl::Program::from_source(&settings.context.raw, source)?;
+        let built = program.build(info.id, if verbose { VERBOSE_NVIDIA_OPTIONS } else { OPTIONS });
+        let log = program.build_log(info.id);
+        let kernel = built.and_then(|()| Self::new(settings, &program, name)).map_err(|error| {
+            if error.kind() == ErrorKind::OutOfMemory {
+                return error;
+            }
+            let cause = if log.is_empty() { &error.to_string() } else { &log };
+            let message = format!("kernel {name} did not build on {}:\n{cause}", info.name());
+            Error::new(ErrorKind::BuildFailed, message)
+        })?;
+        if !log.is_empty() {
+            log::debug!("build log of {name}:\n{log}");
+        }
+        // Some drivers finish the binary only once a kernel exists.
+        if settings.disk.is_on() {
+            match program.binary(info.id) {
+                Ok(binary) if !binary.is_empty() => {
+                    settings.disk.store(&binary_key(source), &binary)
+                }
+                _ => log::debug!("the driver gave no binary of {name}"),
+            }
+        }
+        Ok(kernel)
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({})", self.name)
+    }
+}
+
+fn binary_key(source: &str) -> [&str; 3] {
+    ["program", OPTIONS.to_str().unwrap_or_default(), source]
+}
+
+impl Device {
+    /// The kernel `name` of `source`: from memory, from disk, or compiled. Threads compile
+    /// different sources at the same time.
+    pub(crate) fn kernel(&self, source: &str, name: &str) -> Result<(Arc<Kernel>, Build)> {
+        let (settings, start) = (self.settings(), Instant::now());
+        let mut origin = Origin::Memory;
+        let key = (source.to_owned(), name.to_owned());
+        let kernel = settings.context.kernels.get_or_make(key, || {
+            origin = Origin::DiskCache;
+            if let Some(kernel) = Kernel::load(settings, source, name) {
+                return Ok((kernel, 0));
+            }
+            origin = Origin::Compiled;
+            Ok((Kernel::compile(settings, source, name)?, 0))
+        })?;
+        let build = Build { time: start.elapsed(), origin };
+        log::debug!("kernel {name}: {build:?}");
+        Ok((kernel, build))
+    }
+}
+
+impl Queue {
+    /// Enqueues `groups` groups of `group_size` work-items, after the work on other queues that
+    /// the buffers among `args` must wait for.
+    ///
+    /// # Safety
+    /// `args` match the kernel's parameters, and with them it stays inside its buffers and writes
+    /// only those passed as [`Arg::Write`].
+    pub(crate) unsafe fn launch(
+        &self,
+        kernel: &Kernel,
+        groups: usize,
+        group_size: usize,
+        args: &[Arg<'_>],
+    ) -> Result<()> {
+        self.check_context(kernel.context, "the plan")?;
+        let items = groups.checked_mul(group_size);
+        let items = items.ok_or_else(|| Error::invalid("too many work-items for one launch"))?;
+        if items == 0 {
+            return Ok(());
+        }
+        let buffers = args.iter().filter_map(|arg| match *arg {
+            Arg::Read(allocation) => Some((allocation, Access::Read)),
+            Arg::Write(allocation) => Some((allocation, Access::Write)),
+            _ => None,
+        });
+        self.enqueue(buffers, |queue| {
+            let mut raw = lock(&kernel.raw);
+            for (index, arg) in (0..).zip(args) {
+                let handle;
+                let value = match arg {
+                    Arg::Read(allocation) | Arg::Write(allocation) => {
+                        handle = allocation.memory().raw() as usize;
+                        bytes_of(&handle)
+                    }
+                    Arg::U32(value) => bytes_of(value),
+                    Arg::U64(value) => bytes_of(value),
+                    Arg::I64(value) => bytes_of(value),
+                    Arg::F32(value) => bytes_of(value),
+                    Arg::F64(value) => bytes_of(value),
+                    Arg::Bytes(bytes) => bytes,
+                };
+                // SAFETY: the arguments match the parameters, and the allocations are live.
+                unsafe { raw.set_arg(index, value) }?;
+            }
+            // SAFETY: the caller's promise.
+            unsafe { queue.launch(&raw, items, group_size) }
+        })
+    }
+}

@@ -1,0 +1,39 @@
+//! Devices, queues, memory and programs. Only [`cl`] calls OpenCL.
+
+mod allocation;
+mod buffer;
+mod builder;
+pub(crate) mod cl;
+mod context;
+mod device;
+mod disk_cache;
+mod info;
+mod kernel;
+mod memory_cache;
+mod queue;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod view;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use buffer::Buffer;
+pub use builder::DeviceBuilder;
+pub use device::Device;
+pub use info::{DeviceInfo, DeviceKind};
+pub use queue::Queue;
+pub use timeline::Event;
+pub use view::{View, ViewMut};
+
+#[allow(unused_imports)]
+pub(crate) use {
+    allocation::Allocation,
+    kernel::{Arg, Build, Kernel, Origin},
+    queue::ScratchGuard,
+};
+
+/// Locks `mutex` even if a thread panicked under it: what our locks guard is valid at every step.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,167 @@
+//! Queues of work, and their scratch memory.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use super::allocation::{Access, Allocation};
+use super::context::ContextId;
+use super::device::{Device, Settings};
+use super::timeline::{Event, Timeline};
+use super::{cl, lock};
+use crate::error::{Error, ErrorKind, Result};
+
+/// A stream of work that runs in order. Work on different queues of a device can overlap.
+///
+/// Queues that share a buffer wait for each other as needed, so events are only for other kinds
+/// of order. Clones are the same queue; dropping the last one waits for its work.
+#[derive(Clone)]
+pub struct Queue(Arc<Shared>);
+
+struct Shared {
+    timeline: Arc<Timeline>,
+    scratch: Mutex<Option<Arc<Allocation>>>,
+    /// Someone else's queue is theirs to finish.
+    is_foreign: bool,
+    settings: Arc<Settings>,
+}
+
+/// A queue's scratch memory, kept from other threads while one call enqueues its work.
+pub(crate) struct ScratchGuard<'a> {
+    allocation: Arc<Allocation>,
+    _held: MutexGuard<'a, Option<Arc<Allocation>>>,
+}
+
+impl Queue {
+    /// Blocks until all work so far is done. Fails if any of it did.
+    pub fn finish(&self) -> Result<()> {
+        self.0.timeline.finish()
+    }
+
+    /// An event that completes when all work so far is done.
+    pub fn record(&self) -> Result<Event> {
+        self.0.timeline.record(None)
+    }
+
+    /// Makes later work on this queue wait for `event`. The caller does not wait.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        self.check_context(event.context, "the event")?;
+        self.0.timeline.record(Some(event)).map(drop)
+    }
+
+    /// A queue of our own, or with `foreign` someone else's.
+    pub(super) fn new(settings: Arc<Settings>, foreign: Option<cl::Queue>) -> Result<Self> {
+        let context = &settings.context;
+        let is_foreign = foreign.is_some();
+        let raw = foreign.map_or_else(|| context.raw.new_queue(context.info.id), Ok)?;
+        let needs_flush = context.info.limits.nvidia_compute_capability.is_none();
+        let timeline = Timeline::new(raw, context.id(), needs_flush);
+        Ok(Self(Arc::new(Shared { timeline, scratch: Mutex::default(), is_foreign, settings })))
+    }
+
+    pub(super) fn settings(&self) -> &Arc<Settings> {
+        &self.0.settings
+    }
+
+    /// The device, with this as its default queue.
+    pub(crate) fn device(&self) -> Device {
+        Device::with_queue(self.clone())
+    }
+
+    /// At least `bytes` of memory with unspecified contents. Do not ask again under the guard.
+    pub(crate) fn scratch(&self, bytes: usize) -> Result<ScratchGuard<'_>> {
+        let mut held = lock(&self.0.scratch);
+        // A smaller one is released first; the driver keeps it for the work that still uses it.
+        let allocation = match held.take().filter(|scratch| scratch.bytes() >= bytes) {
+            Some(scratch) => scratch,
+            None => Arc::new(self.settings().allocate(bytes)?),
+        };
+        *held = Some(allocation.clone());
+        Ok(ScratchGuard { allocation, _held: held })
+    }
+
+    /// Fails unless `allocation`, called `what` in the message, is on this queue's device.
+    pub(crate) fn check_owns(&self, allocation: &Allocation, what: &str) -> Result<()> {
+        self.check_context(allocation.context, what)
+    }
+
+    pub(super) fn check_context(&self, context: ContextId, what: &str) -> Result<()> {
+        if context == self.settings().context.id() { Ok(()) } else { Err(self.wrong_device(what)) }
+    }
+
+    pub(super) fn wrong_device(&self, what: &str) -> Error {
+        let name = self.settings().context.info.name();
+        let message = format!(
+            "{what} belongs to another device or context than this one ({name}): \
+             make plans, buffers and queues from the same Device"
+        );
+        Error::new(ErrorKind::WrongDevice, message)
+    }
+
+    /// Enqueues a `command` that uses `buffers`, after the work that it conflicts with.
+    pub(super) fn enqueue<'a>(
+        &self,
+        buffers: impl IntoIterator<Item = (&'a Allocation, Access)> + Clone,
+        command: impl FnOnce(&cl::Queue) -> Result<()>,
+    ) -> Result<()> {
+        self.submit(buffers, command).map(drop)
+    }
+
+    /// As [`Self::enqueue`], for a command that has an event.
+    pub(super) fn enqueue_with_event(
+        &self,
+        buffer: (&Allocation, Access),
+        command: impl FnOnce(&cl::Queue) -> Result<cl::Event>,
+    ) -> Result<Event> {
+        let (raw, number) = self.submit([buffer], command)?;
+        Ok(self.0.timeline.event_of(raw, number))
+    }
+
+    fn submit<'a, R>(
+        &self,
+        buffers: impl IntoIterator<Item = (&'a Allocation, Access)> + Clone,
+        command: impl FnOnce(&cl::Queue) -> Result<R>,
+    ) -> Result<(R, u64)> {
+        let timeline = &self.0.timeline;
+        for (allocation, access) in buffers.clone() {
+            self.check_owns(allocation, "a buffer")?;
+            allocation.order(timeline, access)?;
+        }
+        let (result, number) = timeline.submit(command)?;
+        for (allocation, access) in buffers {
+            allocation.note(timeline, number, access);
+        }
+        Ok((result, number))
+    }
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // Some drivers crash if the process ends while they are working.
+        if !self.is_foreign
+            && let Err(error) = self.timeline.finish()
+        {
+            log::warn!("work on a dropped queue failed: {error}");
+        }
+    }
+}
+
+impl fmt::Debug for Queue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Queue").field("device", &self.settings().context.info.name()).finish()
+    }
+}
+
+impl ScratchGuard<'_> {
+    pub fn allocation(&self) -> &Arc<Allocation> {
+        &self.allocation
+    }
+}
+
+impl Deref for ScratchGuard<'_> {
+    type Target = Allocation;
+
+    fn deref(&self) -> &Allocation {
+        &self.allocation
+    }
+}

@@ -1,0 +1,224 @@
+//! The order of commands on one queue, and events.
+//!
+//! An OpenCL event for each launch would cost as much as the launch. So commands are only
+//! numbered, and a marker is enqueued when someone has to wait for one.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use super::context::ContextId;
+use super::{cl, lock};
+use crate::error::{Error, Result};
+
+/// A marker goes in at least this often, to bound the queue by.
+const MARKER_INTERVAL: u64 = 512;
+/// Enqueueing blocks while the device is about this many commands behind.
+const MOST_IN_FLIGHT: u64 = 4096;
+
+/// An in-order queue whose commands are numbered from 1.
+pub(super) struct Timeline {
+    raw: cl::Queue,
+    context: ContextId,
+    /// Whether the driver holds commands back until it is told to start them.
+    needs_flush: bool,
+    state: Mutex<State>,
+    /// Commands up to this one are known to be complete.
+    completed: AtomicU64,
+    /// The first failure of enqueued work, which every later wait reports.
+    failure: OnceLock<Error>,
+}
+
+#[derive(Default)]
+struct State {
+    enqueued: u64,
+    last_marker: u64,
+    /// Markers that are not known to be complete, oldest first.
+    markers: VecDeque<Marker>,
+}
+
+#[derive(Clone)]
+struct Marker {
+    number: u64,
+    raw: Arc<cl::Event>,
+}
+
+/// A command on some queue.
+#[derive(Clone)]
+pub(super) struct Moment {
+    pub timeline: Arc<Timeline>,
+    pub number: u64,
+}
+
+impl Moment {
+    pub fn is_known_complete(&self) -> bool {
+        self.number <= self.timeline.completed.load(Ordering::Acquire)
+    }
+
+    /// The earliest event that covers this command.
+    pub fn event(&self) -> Result<Event> {
+        let Self { timeline, number } = self;
+        let mut state = lock(&timeline.state);
+        let marker = match state.markers.iter().find(|marker| marker.number >= *number) {
+            Some(marker) => marker.clone(),
+            None => timeline.mark(&mut state, None)?,
+        };
+        Ok(timeline.event(marker))
+    }
+}
+
+impl Timeline {
+    pub fn new(raw: cl::Queue, context: ContextId, needs_flush: bool) -> Arc<Self> {
+        Arc::new(Self {
+            raw,
+            context,
+            needs_flush,
+            state: Mutex::default(),
+            completed: AtomicU64::new(0),
+            failure: OnceLock::new(),
+        })
+    }
+
+    pub fn raw(&self) -> &cl::Queue {
+        &self.raw
+    }
+
+    /// Enqueues `command`, and gives its number. An error means that it was not enqueued.
+    pub fn submit<R>(&self, command: impl FnOnce(&cl::Queue) -> Result<R>) -> Result<(R, u64)> {
+        let mut state = lock(&self.state);
+        if state.enqueued - state.last_marker >= MARKER_INTERVAL {
+            self.mark(&mut state, None)?;
+        }
+        while let Some(oldest) = state.markers.front()
+            && state.enqueued - oldest.number >= MOST_IN_FLIGHT
+        {
+            let oldest = oldest.clone();
+            drop(state);
+            self.wait(&oldest)?;
+            state = lock(&self.state);
+        }
+        let result = command(&self.raw)?;
+        state.enqueued += 1;
+        if self.needs_flush {
+            self.flush();
+        }
+        Ok((result, state.enqueued))
+    }
+
+    /// An event for all commands so far. Later commands also wait for `after`.
+    pub fn record(self: &Arc<Self>, after: Option<&Event>) -> Result<Event> {
+        let marker = self.mark(&mut lock(&self.state), after.map(Event::raw))?;
+        Ok(self.event(marker))
+    }
+
+    /// The event of the command with this number.
+    pub fn event_of(self: &Arc<Self>, raw: cl::Event, number: u64) -> Event {
+        self.flush();
+        let marker = Marker { number, raw: Arc::new(raw) };
+        let mut state = lock(&self.state);
+        if number > state.last_marker {
+            state.last_marker = number;
+            state.markers.push_back(marker.clone());
+        }
+        self.event(marker)
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        let marker = self.mark(&mut lock(&self.state), None)?;
+        self.wait(&marker)
+    }
+
+    fn event(self: &Arc<Self>, marker: Marker) -> Event {
+        Event { marker, context: self.context, timeline: Some(self.clone()) }
+    }
+
+    fn mark(&self, state: &mut State, after: Option<&cl::Event>) -> Result<Marker> {
+        // A caller who only ever records must not pile up markers.
+        while state.markers.len() as u64 > MARKER_INTERVAL
+            && matches!(state.markers[0].raw.is_complete(), Ok(true))
+        {
+            state.markers.pop_front();
+        }
+        let raw = Arc::new(self.raw.marker(after)?);
+        state.enqueued += 1;
+        state.last_marker = state.enqueued;
+        let marker = Marker { number: state.enqueued, raw };
+        state.markers.push_back(marker.clone());
+        self.flush();
+        Ok(marker)
+    }
+
+    fn flush(&self) {
+        if let Err(error) = self.raw.flush() {
+            self.failure.get_or_init(|| error);
+        }
+    }
+
+    fn wait(&self, marker: &Marker) -> Result<()> {
+        self.settle(marker.number, marker.raw.wait())
+    }
+
+    /// Takes note that the commands up to `number` have ended, with this outcome.
+    fn settle(&self, number: u64, mut outcome: Result<()>) -> Result<()> {
+        let mut state = lock(&self.state);
+        while state.markers.front().is_some_and(|marker| marker.number <= number) {
+            // Not every driver passes a failure on to later commands.
+            if let Some(earlier) = state.markers.pop_front().filter(|m| m.number < number) {
+                outcome = earlier.raw.is_complete().and(outcome);
+            }
+        }
+        if let Err(error) = outcome {
+            self.failure.get_or_init(|| error);
+        }
+        self.check()?;
+        self.completed.fetch_max(number, Ordering::AcqRel);
+        Ok(())
+    }
+
+    /// Fails if work on this queue is known to have failed.
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+}
+
+/// A point in a [`Queue`](crate::Queue)'s work, to wait for or to hand to another queue.
+#[derive(Clone)]
+pub struct Event {
+    marker: Marker,
+    pub(super) context: ContextId,
+    /// `None` for an event that someone else made.
+    timeline: Option<Arc<Timeline>>,
+}
+
+impl Event {
+    /// Blocks until the work before this event is done. Fails if that work did.
+    pub fn wait(&self) -> Result<()> {
+        self.settle(self.raw().wait())
+    }
+
+    /// Whether the work before this event is done, without blocking. Fails if that work did.
+    pub fn is_complete(&self) -> Result<bool> {
+        match self.raw().is_complete() {
+            Ok(false) => Ok(false),
+            outcome => self.settle(outcome.map(drop)).map(|()| true),
+        }
+    }
+
+    pub(crate) fn raw(&self) -> &cl::Event {
+        &self.marker.raw
+    }
+
+    fn settle(&self, outcome: Result<()>) -> Result<()> {
+        match &self.timeline {
+            Some(timeline) => timeline.settle(self.marker.number, outcome),
+            None => outcome,
+        }
+    }
+}
+
+impl fmt::Debug for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Event").finish_non_exhaustive()
+    }
+}
