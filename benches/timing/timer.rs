@@ -1,0 +1,59 @@
+//! How everything is timed.
+
+use std::time::Instant;
+
+use clspectra::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::Bench;
+
+/// The calls in one timing, unless a row has a reason to differ.
+pub const CALLS: usize = 10;
+const TIMINGS: usize = 5;
+
+/// The seconds that one call takes.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Timing {
+    pub median: f64,
+    pub min: f64,
+    pub max: f64,
+}
+
+impl Timing {
+    /// Summarises one sample or more.
+    pub fn of(mut seconds: Vec<f64>) -> Self {
+        seconds.sort_by(f64::total_cmp);
+        Self {
+            median: seconds[seconds.len() / 2],
+            min: seconds[0],
+            max: seconds[seconds.len() - 1],
+        }
+    }
+}
+
+impl Bench {
+    /// After one call to warm up, times `calls` calls and the wait for the device, five times over.
+    pub fn time(&self, calls: usize, mut call: impl FnMut() -> Result<()>) -> Result<Timing> {
+        self.time_with_reset(calls, &mut (), |()| Ok(()), |()| call())
+    }
+
+    /// The same for calls that use up their input: `reset` runs before each timing, off the clock.
+    pub fn time_with_reset<Data>(
+        &self,
+        calls: usize,
+        data: &mut Data,
+        mut reset: impl FnMut(&mut Data) -> Result<()>,
+        mut call: impl FnMut(&mut Data) -> Result<()>,
+    ) -> Result<Timing> {
+        let mut seconds_per_call = |calls: usize| {
+            reset(data)?;
+            self.device.finish()?;
+            let start = Instant::now();
+            (0..calls).try_for_each(|_| call(data))?;
+            self.device.finish()?;
+            Ok(start.elapsed().as_secs_f64() / calls as f64)
+        };
+        seconds_per_call(1)?;
+        Ok(Timing::of((0..TIMINGS).map(|_| seconds_per_call(calls)).collect::<Result<_>>()?))
+    }
+}
