@@ -1,5 +1,6 @@
 //! Pure planning. Nothing here touches a device.
 
+pub mod histogram;
 mod limits;
 mod number;
 

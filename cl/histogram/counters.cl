@@ -1,0 +1,70 @@
+// A work-group's counters in local memory, and the 64-bit totals that they are added to.
+//
+// From the host: COUNTERS (for each channel), LOCAL_WORDS, and either CACHE_BITS, or WINDOW, COPIES and PADDED.
+
+typedef struct {
+    global uint *halves;  // of one image's totals, the low one first
+    Table table;
+    bool may_carry;
+} Totals;
+
+INLINE void add_to_total(Totals totals, uint counter, uint amount) {
+    const uint slot = counter / COUNTERS * SLOTS + slot_of(counter % COUNTERS, totals.table);
+    global uint *low = totals.halves + 2 * slot;
+    // An atomic whose result is not wanted need not be waited for.
+    if (!totals.may_carry) atomic_add(low, amount);
+    else if (atomic_add(low, amount) > UINT_MAX - amount) atomic_inc(low + 1);
+}
+
+// A work-item alone in its group, as on a CPU, needs no atomics.
+INLINE void increment(local uint *word) {
+    if (GROUP == 1) ++*word;
+    else atomic_inc(word);
+}
+
+#ifdef WINDOW
+
+// The group keeps a window of the counters, usually all of them, in COPIES interleaved copies. With 32, each
+// work-item of a warp has a bank to itself. With fewer, padding spreads values that are multiples of 2^k.
+INLINE uint first_copy(uint place) { return (PADDED ? place + place / 32 : place) * COPIES; }
+
+INLINE void count_one(local uint *words, uint window, Totals totals, uint counter, uint turn) {
+    const uint place = counter - window * WINDOW;
+    // A lone work-item takes the copies in turn, so that equal samples do not wait for each other's stores.
+    local uint *copy = words + (GROUP == 1 ? turn : (uint)get_local_id(0)) % COPIES;
+    if (WINDOWS == 1 || place < WINDOW) increment(copy + first_copy(place));
+}
+
+INLINE void hand_in(volatile local uint *words, uint window, Totals totals) {
+    for (uint place = get_local_id(0); place < WINDOW; place += GROUP) {
+        uint sum = 0;
+        UNROLLED for (uint c = 0; c < COPIES; c++) sum += words[first_copy(place) + (place + c) % COPIES];
+        if (sum) add_to_total(totals, window * WINDOW + place, sum);
+    }
+}
+
+#else
+
+// Too many counters for local memory, which serves as a cache: a line belongs to the first counter to ask for
+// it. Common values come early, so they stay off the global atomics, where they would queue.
+#define LINES (1u << CACHE_BITS)
+
+// The line's owner, after offering it to `tag`. Zero marks a free line.
+INLINE uint claim(local uint *owner, uint tag) {
+    const uint before = GROUP == 1 ? *owner : atomic_cmpxchg(owner, 0, tag);
+    if (GROUP == 1 && !before) *owner = tag;
+    return before ? before : tag;
+}
+
+INLINE void count_one(local uint *words, uint window, Totals totals, uint counter, uint turn) {
+    const uint line = counter * 0x9e3779b1u >> (32 - CACHE_BITS), tag = counter + 1;
+    if (claim(words + LINES + line, tag) == tag) increment(words + line);
+    else add_to_total(totals, counter, 1);
+}
+
+INLINE void hand_in(volatile local uint *words, uint window, Totals totals) {
+    for (uint line = get_local_id(0); line < LINES; line += GROUP)
+        if (words[line]) add_to_total(totals, words[LINES + line] - 1, words[line]);
+}
+
+#endif

@@ -1,0 +1,97 @@
+// The walk over the pixels of a batch of images, which hands each value to `visit`.
+//
+// Rows are cut into runs, and a team of neighbouring work-items takes one run at a time. It reads the run in
+// chunks, the fewest 16-byte vectors that hold whole pixels. Plain samples are one long row.
+//
+// From the host: GROUP, CHANNELS, CHUNK_PIXELS, LOADS (chunks in flight), MASKED, and for brightness
+// LUMA_WEIGHTS (one for each channel, adding up to 65536).
+
+#define PIXEL_BYTES (CHANNELS * SAMPLE_BITS / 8)
+#define CHUNK_VECTORS (CHUNK_PIXELS * PIXEL_BYTES / 16)
+
+typedef struct {
+    ulong start, image_stride, row_stride;  // in samples
+    ulong mask_start, mask_row_stride;
+    ulong width;  // in pixels
+    uint rows, runs_per_row, run_pixels;
+    uint team, groups_per_image, unused;
+} Walk;
+
+// Each kernel defines these two. `turn` differs between pixels that one work-item visits in a row.
+typedef struct Visitor Visitor;
+INLINE void visit(Visitor *visitor, Word bits, uint channel, uint turn);
+
+INLINE void visit_pixel(Visitor *visitor, const Word *pixel, uint turn) {
+#ifdef LUMA_WEIGHTS
+    const uint weights[CHANNELS] = {LUMA_WEIGHTS};
+    uint sum = 32768;
+    UNROLLED for (uint c = 0; c < CHANNELS; c++) sum += weights[c] * pixel[c];
+    visit(visitor, sum >> 16, 0, turn);
+#else
+    UNROLLED for (uint c = 0; c < CHANNELS; c++) visit(visitor, pixel[c], c, turn);
+#endif
+}
+
+INLINE void load_chunk(uint4 *chunk, global const uint4 *from) {
+    UNROLLED for (uint v = 0; v < CHUNK_VECTORS; v++) chunk[v] = from[v];
+}
+
+INLINE void visit_chunk(Visitor *visitor, const uint4 *chunk, global const uchar *mask) {
+    UNROLLED for (uint p = 0; p < CHUNK_PIXELS; p++) {
+        Word pixel[CHANNELS];
+        UNROLLED for (uint c = 0; c < CHANNELS; c++) pixel[c] = unpack(chunk, p * CHANNELS + c);
+        if (!MASKED || mask[p]) visit_pixel(visitor, pixel, p);
+    }
+}
+
+// How many pixels come before the first that starts on a multiple of 16 bytes; UINT_MAX if none ever does.
+INLINE uint pixels_before_alignment(global const Sample *run) {
+    const uint gap = -(uint)(uintptr_t)run % 16;
+    const uint step = 16 / CHUNK_PIXELS, odd = PIXEL_BYTES / step;
+    // The cube of an odd number is its inverse modulo 16.
+    return gap % step ? UINT_MAX : gap / step * (odd * odd * odd) % CHUNK_PIXELS;
+}
+
+INLINE void visit_run(Visitor *visitor, global const Sample *run, global const uchar *mask, uint pixels,
+                      uint member, uint team) {
+    const uint head = min(pixels_before_alignment(run), pixels);
+    const uint chunks = (pixels - head) / CHUNK_PIXELS;
+    global const uint4 *body = (global const uint4 *)(run + (size_t)head * CHANNELS);
+
+    uint next = member;
+    for (; next + (LOADS - 1) * team < chunks; next += LOADS * team) {
+        uint4 loaded[LOADS][CHUNK_VECTORS];
+        UNROLLED for (uint k = 0; k < LOADS; k++)
+            load_chunk(loaded[k], body + (size_t)(next + k * team) * CHUNK_VECTORS);
+        UNROLLED for (uint k = 0; k < LOADS; k++)
+            visit_chunk(visitor, loaded[k], mask + head + (next + k * team) * CHUNK_PIXELS);
+    }
+    for (; LOADS > 1 && next < chunks; next += team) {
+        uint4 loaded[CHUNK_VECTORS];
+        load_chunk(loaded, body + (size_t)next * CHUNK_VECTORS);
+        visit_chunk(visitor, loaded, mask + head + next * CHUNK_PIXELS);
+    }
+
+    // The pixels on either side of the chunks.
+    for (uint i = member; i < pixels - chunks * CHUNK_PIXELS; i += team) {
+        const size_t x = i < head ? i : i + chunks * CHUNK_PIXELS;
+        Word pixel[CHANNELS];
+        UNROLLED for (uint c = 0; c < CHANNELS; c++) pixel[c] = run[x * CHANNELS + c];
+        if (!MASKED || mask[x]) visit_pixel(visitor, pixel, 0);
+    }
+}
+
+// Visits the share of an image that falls to this work-item of group `group`.
+INLINE void visit_share(Visitor *visitor, global const Sample *samples, global const uchar *mask, Walk walk,
+                        uint group) {
+    const uint item = get_local_id(0), team = GROUP == 1 ? 1 : walk.team, teams = GROUP / team;
+    global const Sample *image = samples + walk.start + group / walk.groups_per_image * walk.image_stride;
+
+    const uint first = group % walk.groups_per_image * teams + item / team;
+    for (uint run = first; run < walk.rows * walk.runs_per_row; run += walk.groups_per_image * teams) {
+        const ulong y = run / walk.runs_per_row, x = (ulong)(run % walk.runs_per_row) * walk.run_pixels;
+        visit_run(visitor, image + y * walk.row_stride + x * CHANNELS,
+                  mask + walk.mask_start + y * walk.mask_row_stride + x,
+                  min((ulong)walk.run_pixels, walk.width - x), item % team, team);
+    }
+}

@@ -1,0 +1,3 @@
+//! Turns plans into kernels, and enqueues them.
+
+pub(crate) mod histogram;

@@ -1,0 +1,283 @@
+//! Exact histograms of samples and images.
+
+mod builder;
+mod counts;
+mod pixels;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+pub use builder::HistogramBuilder;
+pub use counts::{Counts, DeviceCounts};
+pub use pixels::{Countable, Luma, Pixels};
+
+use crate::engine::histogram::{Counter, Input, Mask, RangeFinder, Totals};
+use crate::plan::Limits;
+use crate::plan::histogram::{EXTRA_SLOTS, Edges, Layout};
+use crate::{Error, Queue, Result, View};
+
+/// Host data goes to the device in pieces of at most this size.
+const PIECE_BYTES: u64 = 16 << 20;
+
+/// A plan that counts samples of type `T` into bins. Clones are cheap.
+///
+/// A sample is in bin `i` when `edges[i] <= sample < edges[i + 1]`, and the last bin includes its
+/// top. The counts equal `numpy.histogram` of the samples as `f64`, on every device. A call gives
+/// a histogram for each channel of each image, and so just one for plain samples.
+///
+/// ```
+/// use clspectra::{Device, Histogram, Pixels};
+///
+/// let device = Device::best()?;
+/// let histogram = Histogram::<f32>::builder().bins(4).range(0.0, 2.0).build(&device)?;
+/// let counts = &histogram.count_host(&[0.1, 0.5, 0.7, 2.0, 9.0, f32::NAN])?[0];
+/// assert_eq!(counts.bins(), [1, 2, 0, 1]);
+/// assert_eq!((counts.above(), counts.nan()), (1, 1));
+///
+/// let red_and_white = [255, 0, 0, 255, 255, 255];
+/// let counts = Histogram::luma(Pixels::Rgb8).build(&device)?.count_host(&red_and_white)?;
+/// assert_eq!((counts[0].bins()[76], counts[0].bins()[255]), (1, 1));
+/// # Ok::<(), clspectra::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Histogram<T> {
+    plan: Arc<Plan>,
+    mask: Option<Mask>,
+    queue: Queue,
+    sample: PhantomData<T>,
+}
+
+struct Plan {
+    limits: Limits,
+    layout: Layout,
+    edges: Edges,
+    counter: Counter,
+}
+
+/// Samples on the device or on the host.
+#[derive(Clone, Copy)]
+enum Samples<'a, T> {
+    Device(View<'a, T>),
+    Host(&'a [T]),
+}
+
+impl<T: Countable> Histogram<T> {
+    /// Options for counting plain samples.
+    pub fn builder() -> HistogramBuilder<T> {
+        HistogramBuilder::new(1, None)
+    }
+
+    /// Options for counting the brightness of pixels. Alpha is ignored. The default 256 bins take
+    /// the high byte of a 16-bit brightness.
+    pub fn luma(pixels: Pixels<T>) -> HistogramBuilder<T> {
+        HistogramBuilder::new(pixels.channels(), Some(pixels))
+    }
+
+    /// Options for counting each channel of pixels apart, in their order and alpha included.
+    pub fn per_channel(pixels: Pixels<T>) -> HistogramBuilder<T> {
+        HistogramBuilder::new(pixels.channels(), None)
+    }
+
+    /// The edges of the bins. Even ones are NumPy's `linspace`.
+    pub fn edges(&self) -> &[f64] {
+        &self.plan.edges
+    }
+
+    /// The same plan, running on another queue of its device.
+    pub fn on(&self, queue: &Queue) -> Result<Self> {
+        self.queue.device().check_queue(queue)?;
+        Ok(Self { queue: queue.clone(), ..self.clone() })
+    }
+
+    /// The same plan, counting only the pixels whose byte in `mask` is not zero.
+    ///
+    /// The mask covers one whole [image](HistogramBuilder::image), without padding, and serves
+    /// every image of a batch. It is not copied: each call sees what it holds by then.
+    pub fn with_mask<'a>(&self, mask: impl Into<View<'a, u8>>) -> Result<Self> {
+        let (view, Plan { limits, layout, edges, .. }) = (mask.into(), &*self.plan);
+        let Some(image) = &layout.image else {
+            return Err(Error::invalid("a mask needs a size: call image() on the builder"));
+        };
+        let (width, height) = (image.width, image.height);
+        if view.len() != width * height {
+            let expected =
+                format!("{} (a byte for each of {width}x{height} pixels)", width * height);
+            return Err(Error::wrong_length("the mask", expected, view.len()));
+        }
+        self.queue.check_owns(view.allocation(), "the mask")?;
+        let mask = Some(Mask { allocation: view.allocation().clone(), offset: view.offset() });
+        if self.mask.is_some() {
+            return Ok(Self { mask, ..self.clone() });
+        }
+        Self::compile(&self.queue, limits.clone(), layout.clone(), edges.clone(), mask)
+    }
+
+    /// A plan with as many bins, even from the least to the greatest value that this one would
+    /// count in `samples`. Waits while the device finds them.
+    ///
+    /// One range covers all images and channels. It ignores NaN and infinities, widens by 0.5 each
+    /// way if all values are equal, and is 0 to 1 if there are none.
+    pub fn fit<'a>(&self, samples: impl Into<View<'a, T>>) -> Result<Self> {
+        self.fit_samples(Samples::Device(samples.into()))
+    }
+
+    /// As [`fit`](Self::fit), for samples on the host.
+    pub fn fit_host(&self, samples: &[T]) -> Result<Self> {
+        self.fit_samples(Samples::Host(samples))
+    }
+
+    /// Counts samples on the host, which may be more than the device holds, and waits for the
+    /// histograms: image by image, and within an image channel by channel.
+    pub fn count_host(&self, samples: &[T]) -> Result<Vec<Counts>> {
+        self.count_samples(Samples::Host(samples))?.read()
+    }
+
+    /// Counts samples on the device into new histograms there. Returns once that is enqueued.
+    pub fn count<'a>(&self, samples: impl Into<View<'a, T>>) -> Result<DeviceCounts> {
+        self.count_samples(Samples::Device(samples.into()))
+    }
+
+    /// As [`count`](Self::count), replacing what `counts` held. In a loop this allocates nothing,
+    /// and clears and counts in one launch.
+    pub fn count_into<'a>(
+        &self,
+        samples: impl Into<View<'a, T>>,
+        counts: &mut DeviceCounts,
+    ) -> Result<()> {
+        let samples = Samples::Device(samples.into());
+        self.check(samples, counts)?;
+        counts.totals.clear(&self.queue)?;
+        self.add_samples(samples, counts)
+    }
+
+    /// Empty histograms to [`add`](Self::add) to, for calls of this many images (1 for plain
+    /// samples).
+    pub fn zeros(&self, images: usize) -> Result<DeviceCounts> {
+        let (edges, per_image) = (self.plan.edges.clone(), self.plan.layout.pixel.histograms());
+        let slots = images.saturating_mul(per_image * (edges.bins() + EXTRA_SLOTS));
+        let totals = Totals::zeros(&self.queue, slots)?;
+        Ok(DeviceCounts { totals, edges, images, per_image, queue: self.queue.clone() })
+    }
+
+    /// Adds samples on the device to `counts`. Returns once that is enqueued.
+    pub fn add<'a>(
+        &self,
+        samples: impl Into<View<'a, T>>,
+        counts: &mut DeviceCounts,
+    ) -> Result<()> {
+        let samples = Samples::Device(samples.into());
+        self.check(samples, counts)?;
+        self.add_samples(samples, counts)
+    }
+
+    /// As [`add`](Self::add), for samples on the host, which may be more than the device holds.
+    pub fn add_host(&self, samples: &[T], counts: &mut DeviceCounts) -> Result<()> {
+        self.check(Samples::Host(samples), counts)?;
+        self.add_samples(Samples::Host(samples), counts)
+    }
+
+    fn compile(
+        queue: &Queue,
+        limits: Limits,
+        layout: Layout,
+        edges: Edges,
+        mask: Option<Mask>,
+    ) -> Result<Self> {
+        let counter = Counter::new(&queue.device(), &limits, &layout, &edges, mask.is_some())?;
+        let plan = Arc::new(Plan { limits, layout, edges, counter });
+        Ok(Self { plan, mask, queue: queue.clone(), sample: PhantomData })
+    }
+
+    fn fit_samples(&self, samples: Samples<'_, T>) -> Result<Self> {
+        let (Plan { limits, layout, edges, .. }, queue) = (&*self.plan, &self.queue);
+        let mut finder = RangeFinder::new(&queue.device(), limits, layout, self.mask.is_some())?;
+        self.for_each_input(samples, |input| finder.include(queue, input))?;
+        let (low, high) = finder.range().unwrap_or((0.0, 1.0));
+        let edges = Edges::even(edges.bins(), low, high)?;
+        Self::compile(queue, limits.clone(), layout.clone(), edges, self.mask.clone())
+    }
+
+    fn count_samples(&self, samples: Samples<'_, T>) -> Result<DeviceCounts> {
+        let mut counts = self.zeros(self.images_in(samples)?)?;
+        self.add_samples(samples, &mut counts)?;
+        Ok(counts)
+    }
+
+    fn add_samples(&self, samples: Samples<'_, T>, counts: &mut DeviceCounts) -> Result<()> {
+        let totals = &mut counts.totals;
+        self.for_each_input(samples, |input| self.plan.counter.add(&self.queue, input, totals))
+    }
+
+    /// Fails unless `samples` are whole images that this plan can reach.
+    fn images_in(&self, samples: Samples<'_, T>) -> Result<usize> {
+        let len = match samples {
+            Samples::Host(slice) => slice.len(),
+            Samples::Device(view) => {
+                self.queue.check_owns(view.allocation(), "the input")?;
+                view.len()
+            }
+        };
+        Ok(self.plan.layout.batch(len)?.images)
+    }
+
+    /// Fails unless `samples` can be added to `counts`, before anything is changed.
+    fn check(&self, samples: Samples<'_, T>, counts: &DeviceCounts) -> Result<()> {
+        let (images, per_image) = (self.images_in(samples)?, self.plan.layout.pixel.histograms());
+        self.queue.check_owns(counts.view().allocation(), "the counts' buffer")?;
+        if counts.edges != self.plan.edges || counts.per_image != per_image {
+            return Err(Error::invalid(
+                "the counts have other edges or channels than this plan: make them with its zeros()",
+            ));
+        }
+        if images != counts.images {
+            let expected = counts.images;
+            let message =
+                format!("the counts are for {expected} images, but the input has {images}");
+            return Err(Error::new(crate::ErrorKind::WrongLength, message));
+        }
+        Ok(())
+    }
+
+    /// Calls `work` on all of `samples`: at once if they are on the device, else piece by piece.
+    fn for_each_input(
+        &self,
+        samples: Samples<'_, T>,
+        mut work: impl FnMut(&Input<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut work_on = |view: View<'_, T>, batch| {
+            // SAFETY: the layout made the batch for a view of this length, and `with_mask` checked
+            // the mask's. This plan's kernels are compiled for that layout and mask.
+            work(&unsafe { Input::new(view, self.mask.as_ref(), batch) })
+        };
+        match samples {
+            Samples::Device(view) => {
+                let batch = self.plan.layout.batch(view.len())?;
+                if batch.is_empty() { Ok(()) } else { work_on(view, batch) }
+            }
+            Samples::Host(slice) => {
+                let budget = PIECE_BYTES.min(self.plan.limits.max_allocation) as usize;
+                let pieces = self.plan.layout.batch(slice.len())?.pieces(budget / size_of::<T>());
+                let longest = pieces.iter().map(|(range, _)| range.len()).max().unwrap_or(0);
+                let mut staging = self.queue.device().uninitialized::<T>(longest)?;
+                pieces.into_iter().try_for_each(|(range, batch)| {
+                    let mut piece = staging.view_mut(..range.len())?;
+                    piece.write(&slice[range])?;
+                    work_on((&piece).into(), batch)
+                })
+            }
+        }
+    }
+}
+
+impl<T> fmt::Debug for Histogram<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Histogram")
+            .field("bins", &self.plan.edges.bins())
+            .field("layout", &self.plan.layout)
+            .field("masked", &self.mask.is_some())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,80 @@
+//! Counts against a plain host count. These tests plan for other limits than the device's, so that
+//! the kernels for GPUs and for CPUs both run wherever they do.
+
+mod exact;
+mod images;
+
+use std::sync::LazyLock;
+
+use proptest::test_runner::{Config, RngAlgorithm, TestRng};
+
+use crate::plan::Limits;
+use crate::{Countable, Counts, Device, Histogram, HistogramBuilder};
+
+static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::best().unwrap());
+
+#[derive(Clone, Copy, Debug)]
+enum Target {
+    ThisDevice,
+    /// A GPU with 16 KiB of local memory.
+    SmallGpu,
+    /// A CPU with as little.
+    SmallCpu,
+}
+
+/// This device, and the other kind.
+fn targets() -> [Target; 2] {
+    [Target::ThisDevice, if DEVICE.limits().is_gpu { Target::SmallCpu } else { Target::SmallGpu }]
+}
+
+fn build<T: Countable>(builder: HistogramBuilder<T>, target: Target) -> Histogram<T> {
+    let limits = DEVICE.limits().clone();
+    let local_memory = limits.local_memory.min(16 << 10);
+    let small = |is_gpu| Limits { is_gpu, local_memory, portable: true, ..limits.clone() };
+    match target {
+        Target::ThisDevice => builder.build(&DEVICE),
+        Target::SmallGpu => builder.build_within(&DEVICE, small(true)),
+        Target::SmallCpu => builder.build_within(&DEVICE, small(false)),
+    }
+    .unwrap()
+}
+
+fn cases(cases: u32) -> Config {
+    Config { cases, failure_persistence: None, max_shrink_iters: 16, ..Config::default() }
+}
+
+fn rng() -> TestRng {
+    TestRng::deterministic_rng(RngAlgorithm::ChaCha)
+}
+
+/// Samples of random bits: for floats, of every size and with some NaN.
+fn noise<T: Countable>(len: usize) -> Vec<T> {
+    use proptest::prelude::Rng;
+    let mut samples = vec![T::zeroed(); len];
+    rng().fill_bytes(bytemuck::cast_slice_mut(&mut samples));
+    samples
+}
+
+/// Below, each bin, above, and NaN.
+fn host_count(values: impl IntoIterator<Item = f64>, edges: &[f64]) -> Vec<u64> {
+    let bins = edges.len() - 1;
+    let mut slots = vec![0; bins + 3];
+    for value in values {
+        let slot = match value {
+            _ if value.is_nan() => bins + 2,
+            _ if value == edges[bins] => bins,
+            _ => edges.partition_point(|&edge| edge <= value),
+        };
+        slots[slot] += 1;
+    }
+    slots
+}
+
+#[track_caller]
+fn assert_counts(counts: &Counts, values: impl IntoIterator<Item = f64>, context: &str) {
+    let expected = host_count(values, counts.edges());
+    let found = [&[counts.below()], counts.bins(), &[counts.above(), counts.nan()]].concat();
+    if let Some(slot) = (0..found.len()).find(|&slot| found[slot] != expected[slot]) {
+        panic!("{context}: slot {slot} holds {}, not {}", found[slot], expected[slot]);
+    }
+}

@@ -1,0 +1,185 @@
+//! Turns edges into the cheapest exact way for a kernel to find a sample's bin.
+//!
+//! Each edge becomes a threshold, the first key at or past it, and a sample's slot is the number of
+//! thresholds that it has reached. `cl/histogram/binning.cl` is the other half.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{EXTRA_SLOTS, Edges, SampleType};
+
+/// Samples of one byte are always counted by value, whatever the bins.
+const BYTE_VALUES: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// Integers are counted by `key >> shift`, and the counters sorted into bins afterwards.
+    Cell { shift: u32, clamped: bool },
+    /// An estimate leaves at most one threshold in doubt.
+    NearestEdge,
+    /// A binary search among the thresholds that an estimate leaves in doubt.
+    Search,
+}
+
+/// The kernel's `Binning`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+pub(crate) struct Parameters {
+    first: u32,
+    last: u32,
+    origin: u32,
+    scale: f32,
+    bias: f32,
+    doubt: f32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Binning {
+    pub method: Method,
+    pub parameters: Parameters,
+    /// Each cell's slot, or the thresholds: 32-bit words, two to a key of 64 bits.
+    pub table: Vec<u32>,
+    /// Counters for each channel.
+    pub counters: usize,
+    pub slots: usize,
+}
+
+impl Binning {
+    pub fn new(sample: SampleType, edges: &Edges) -> Self {
+        let bins = edges.bins();
+        // The last bin includes its top.
+        let starts = edges[..bins].iter().copied().chain([edges[bins].next_up()]);
+        let thresholds: Vec<u64> = starts.map_while(|edge| sample.threshold(edge)).collect();
+        let slots = bins + EXTRA_SLOTS;
+        Self::by_cell(sample, &thresholds, slots)
+            .unwrap_or_else(|| Self::by_estimate(sample, edges, &thresholds, slots))
+    }
+
+    /// Possible when cells of 2^k integers, none astride a threshold, are no more than the slots.
+    fn by_cell(sample: SampleType, thresholds: &[u64], slots: usize) -> Option<Self> {
+        if sample.is_float() {
+            return None;
+        }
+        let dividing = &thresholds[thresholds.partition_point(|&key| key == 0)..];
+        let common_zeros = dividing.iter().map(|key| key.trailing_zeros()).min();
+        let shift = if sample.bits() == 8 { 0 } else { common_zeros.unwrap_or(sample.bits() - 1) };
+
+        let room = slots.max(BYTE_VALUES);
+        let top_cell = sample.max_key() >> shift;
+        let clamped = top_cell >= room as u64;
+        let (first, last) = match clamped {
+            true => ((dividing.first()? >> shift) - 1, dividing.last()? >> shift),
+            false => (0, top_cell),
+        };
+        if last - first >= room as u64 {
+            return None;
+        }
+
+        let mut reached = 0;
+        let slot_of = |cell: u64| {
+            reached +=
+                thresholds[reached..].iter().take_while(|&&key| key <= cell << shift).count();
+            reached as u32
+        };
+        let table: Vec<u32> = (first..=last).map(slot_of).collect();
+        Some(Self {
+            method: Method::Cell { shift, clamped },
+            parameters: Parameters { first: first as u32, last: last as u32, ..Default::default() },
+            // Not the exact number when clamped, so that ranges of other widths share the kernel.
+            counters: if clamped { room } else { table.len() },
+            table,
+            slots,
+        })
+    }
+
+    fn by_estimate(sample: SampleType, edges: &Edges, thresholds: &[u64], slots: usize) -> Self {
+        let (low, high) = (edges[0], edges[edges.bins()]);
+        let scale = edges.bins() as f64 / (high - low);
+        let (origin, origin_value) = if sample.is_float() {
+            ((low as f32).to_bits(), f64::from(low as f32))
+        } else {
+            let key = thresholds[0].saturating_sub(1);
+            (key as u32, sample.value(key))
+        };
+        let mut parameters = Parameters {
+            last: thresholds.len() as u32 - 1,
+            origin,
+            scale: scale as f32,
+            bias: ((origin_value - low) * scale) as f32,
+            ..Default::default()
+        };
+        parameters.doubt = parameters.measure_doubt(sample, thresholds);
+
+        let table = match sample.bits() {
+            64 => bytemuck::cast_slice(thresholds).to_vec(),
+            _ => thresholds.iter().map(|&key| key as u32).collect(),
+        };
+        let method = if parameters.doubt < 0.49 { Method::NearestEdge } else { Method::Search };
+        Self { method, parameters, table, counters: slots, slots }
+    }
+}
+
+impl Parameters {
+    /// The kernel's `estimate`.
+    fn estimate(&self, sample: SampleType, key: u64) -> f64 {
+        let offset = match sample {
+            SampleType::F32 => sample.value(key) as f32 - f32::from_bits(self.origin),
+            SampleType::F64 => roughly(sample.value(key)) - f32::from_bits(self.origin),
+            _ => (key as u32).saturating_sub(self.origin) as f32,
+        };
+        (offset * self.scale + self.bias).clamp(0.0, self.last as f32).into()
+    }
+
+    /// How far a sample's estimate can lie on the wrong side of a threshold. The estimate never
+    /// falls as the key rises, so the two samples at each threshold are the worst.
+    fn measure_doubt(&self, sample: SampleType, thresholds: &[u64]) -> f32 {
+        // Twice the table's length, which no rounding brings back inside it.
+        let everything = 2.0 * thresholds.len() as f32;
+        if !self.scale.is_normal() || !self.bias.is_finite() {
+            return everything;
+        }
+        let wrong_side = |(i, &key): (usize, &u64)| {
+            let before = key.checked_sub(1).map_or(0.0, |key| self.estimate(sample, key));
+            f64::max(i as f64 - self.estimate(sample, key), before - i as f64)
+        };
+        let measured = thresholds.iter().enumerate().map(wrong_side).fold(0.0, f64::max) as f32;
+        // A device may fuse the multiply and the add, and flush denormals.
+        let rounding = 4.0 * f32::EPSILON * (thresholds.len() as f32 + self.bias.abs());
+        let flushing = 4.0 * f32::MIN_POSITIVE * self.scale;
+        (measured + rounding + flushing).min(everything)
+    }
+}
+
+/// The kernel's `roughly`: drops low bits, and saturates at both ends of the exponent.
+fn roughly(value: f64) -> f32 {
+    let magnitude = (value.abs().to_bits() >> 29).saturating_sub((1023 - 127) << 23);
+    f32::from_bits(magnitude.min(f32::MAX.to_bits().into()) as u32).copysign(value.signum() as f32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{SampleType::*, *};
+
+    fn method(sample: SampleType, bins: usize, low: f64, high: f64) -> Method {
+        Binning::new(sample, &Edges::even(bins, low, high).unwrap()).method
+    }
+
+    #[test]
+    fn common_bins_get_the_cheap_methods() {
+        let cell = |shift, clamped| Method::Cell { shift, clamped };
+        assert_eq!(method(Unsigned(8), 7, 0.3, 200.0), cell(0, false));
+        assert_eq!(method(Unsigned(16), 4096, 0.0, 65536.0), cell(4, false));
+        assert_eq!(method(Signed(16), 65536, -32768.0, 32768.0), cell(0, false));
+        assert_eq!(method(Unsigned(16), 4096, 0.0, 4096.0), cell(0, true));
+        assert_eq!(method(Unsigned(16), 1000, 17.0, 60001.0), Method::NearestEdge);
+        assert_eq!(method(Signed(32), 1000, 2e9, 2e9 + 12345.0), Method::NearestEdge);
+        assert_eq!(method(F32, 2048, -3.3, 7.1), Method::NearestEdge);
+        assert_eq!(method(F64, 65536, -1.0, 1.0), Method::NearestEdge);
+    }
+
+    #[test]
+    fn a_poor_estimate_falls_back_on_a_search() {
+        assert_eq!(method(F64, 256, 1e9, 1e9 + 1.0), Method::Search);
+        assert_eq!(method(F64, 256, 0.0, 1e-300), Method::Search);
+        assert_eq!(method(F32, 256, -1e300, 1e300), Method::Search);
+    }
+}

@@ -1,0 +1,16 @@
+//! Pure planning of histograms: edges, how samples find their bins, and how groups share the work.
+
+mod binning;
+mod edges;
+mod layout;
+mod sample;
+mod schedule;
+
+pub(crate) use binning::{Binning, Method, Parameters};
+pub(crate) use edges::Edges;
+pub(crate) use layout::{Batch, Image, Layout, Pixel};
+pub use sample::SampleType;
+pub(crate) use schedule::{Counters, Schedule, Store, is_extended};
+
+/// The slots of a histogram besides its bins: below the range, above it, and NaN.
+pub(crate) const EXTRA_SLOTS: usize = 3;

@@ -1,0 +1,217 @@
+//! How a device's work-groups keep their counters and share out the pixels.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::{Batch, Binning, Method, Pixel};
+use crate::plan::Limits;
+
+const BANKS: usize = 32;
+/// Left free for what compilers put in local memory themselves.
+const RESERVED_WORDS: usize = 64;
+/// Each window reads all the data; more than this many cost more than global atomics do.
+const MAX_WINDOWS: usize = 10;
+const MAX_CACHE_LINES: usize = 4096;
+/// A group's share may come out at twice its plan, and must fit its 32-bit counters.
+const MAX_GROUP_PIXELS: usize = 1 << 29;
+
+/// What suits a kind of device.
+#[derive(Clone, Copy, Debug)]
+struct Tuning {
+    group: usize,
+    groups_per_unit: usize,
+    /// Vectors that a work-item loads before it counts any.
+    vectors_in_flight: usize,
+    max_copies: usize,
+    /// Local memory worth spending on copies.
+    copies_bytes: usize,
+}
+
+impl Tuning {
+    const CPU: Self = Self {
+        group: 1,
+        groups_per_unit: 4,
+        vectors_in_flight: 1,
+        max_copies: 4,
+        copies_bytes: 16 << 10,
+    };
+    const GPU: Self = Self {
+        group: 256,
+        groups_per_unit: 4,
+        vectors_in_flight: 4,
+        max_copies: BANKS,
+        copies_bytes: 32 << 10,
+    };
+    /// One large group has a compute unit and its local memory to itself.
+    const EXTENDED: Self =
+        Self { group: 1024, groups_per_unit: 1, copies_bytes: 144 << 10, ..Self::GPU };
+
+    fn of(limits: &Limits) -> Self {
+        match (limits.is_gpu, is_extended(limits)) {
+            (false, _) => Self::CPU,
+            (true, false) => Self::GPU,
+            (true, true) => Self::EXTENDED,
+        }
+    }
+}
+
+/// Whether the device is known to run more local memory, and larger groups, than it reports.
+pub(crate) fn is_extended(limits: &Limits) -> bool {
+    limits.nvidia_compute_capability.is_some() && limits.local_memory > 48 << 10
+}
+
+/// The shape of a kernel's walk over the pixels.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Schedule {
+    /// Work-items in a group: a power of two.
+    pub group: usize,
+    /// Chunks that a work-item loads at a time.
+    pub loads: usize,
+    chunk_pixels: usize,
+    /// Groups that keep the device busy.
+    device_groups: usize,
+}
+
+/// How a group keeps its counters in local memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Store {
+    /// Copies of a window of the counters, which is all of them if `windows` is 1.
+    Window { window: usize, windows: usize, copies: usize, padded: bool },
+    /// A cache of the first counters to be met. The others go straight to the totals.
+    Cache { lines: usize },
+}
+
+/// What a counting kernel keeps in local memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Counters {
+    pub store: Store,
+    pub local_table: bool,
+}
+
+/// The kernel's `Walk`.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct Walk {
+    start: u64,
+    image_stride: u64,
+    row_stride: u64,
+    mask_start: u64,
+    mask_row_stride: u64,
+    width: u64,
+    rows: u32,
+    runs_per_row: u32,
+    run_pixels: u32,
+    team: u32,
+    pub groups_per_image: u32,
+    unused: u32,
+}
+
+impl Counters {
+    /// `image_pixels` is how many pixels each image has to count, where that is known.
+    pub fn new(
+        limits: &Limits,
+        pixel: &Pixel,
+        binning: &Binning,
+        image_pixels: Option<usize>,
+    ) -> Self {
+        let tuning = Tuning::of(limits);
+        let all_words = (limits.local_memory / 4).saturating_sub(RESERVED_WORDS);
+        let table_words = binning.slots * pixel.sample.bits().div_ceil(32) as usize;
+        let looks_up_samples = !matches!(binning.method, Method::Cell { .. });
+        let local_table = limits.is_gpu && looks_up_samples && table_words <= all_words / 3;
+        let words = all_words - if local_table { table_words } else { 0 };
+
+        let counters = pixel.histograms() * binning.counters;
+        let windows = counters.div_ceil((words * BANKS / (BANKS + 1)).max(1));
+        if windows > MAX_WINDOWS {
+            let lines = 1 << (words / 2).clamp(2, MAX_CACHE_LINES).ilog2();
+            return Self { store: Store::Cache { lines }, local_table };
+        }
+
+        let window = counters.div_ceil(windows);
+        // Clearing and adding up more words than there are samples would be the larger cost.
+        let samples = image_pixels.map_or(usize::MAX, |n| n.saturating_mul(pixel.histograms()));
+        let room = words.min(tuning.copies_bytes / 4).min(samples);
+        let copies = 1 << (room / window).clamp(1, tuning.max_copies).ilog2();
+        let padded = limits.is_gpu && copies < BANKS / 2 && with_padding(window) * copies <= words;
+        Self { store: Store::Window { window, windows, copies, padded }, local_table }
+    }
+}
+
+fn with_padding(window: usize) -> usize {
+    window + window / BANKS
+}
+
+impl Store {
+    pub fn words(self) -> usize {
+        match self {
+            Self::Window { window, copies, padded: true, .. } => with_padding(window) * copies,
+            Self::Window { window, copies, .. } => window * copies,
+            Self::Cache { lines } => 2 * lines,
+        }
+    }
+
+    /// How many groups read each pixel.
+    pub fn windows(self) -> usize {
+        match self {
+            Self::Window { windows, .. } => windows,
+            Self::Cache { .. } => 1,
+        }
+    }
+}
+
+impl Schedule {
+    pub fn new(limits: &Limits, pixel: &Pixel, image_pixels: Option<usize>) -> Self {
+        let tuning = Tuning::of(limits);
+        let chunk_pixels = pixel.chunk_pixels();
+        // Small images leave most of a large group idle.
+        let useful = image_pixels.map_or(usize::MAX, |n| (n / chunk_pixels).max(128));
+        let group = 1 << tuning.group.min(useful).min(limits.max_group_size).max(1).ilog2();
+        Self {
+            group,
+            loads: tuning.vectors_in_flight.div_ceil(pixel.chunk_vectors()),
+            chunk_pixels,
+            device_groups: limits.compute_units * tuning.groups_per_unit,
+        }
+    }
+
+    /// Shares out a batch that is not empty, among groups that keep `store`, if they keep any.
+    pub fn walk(&self, batch: &Batch, store: Option<Store>) -> Walk {
+        let groups = self.groups_per_image(batch, store);
+        let row_steps = batch.width.div_ceil(self.chunk_pixels * self.loads);
+        let team = row_steps.next_power_of_two().max(8).min(self.group);
+        let runs = (groups * (self.group / team)).div_ceil(batch.rows);
+        let run_pixels = batch.width.div_ceil(runs).next_multiple_of(team * self.chunk_pixels);
+        let runs_per_row = batch.width.div_ceil(run_pixels);
+        Walk {
+            start: batch.start as u64,
+            image_stride: batch.image_stride as u64,
+            row_stride: batch.row_stride as u64,
+            mask_start: batch.mask_start as u64,
+            mask_row_stride: batch.mask_row_stride as u64,
+            width: batch.width as u64,
+            rows: batch.rows as u32,
+            runs_per_row: runs_per_row as u32,
+            run_pixels: run_pixels as u32,
+            team: team as u32,
+            groups_per_image: groups.min(batch.rows * runs_per_row) as u32,
+            unused: 0,
+        }
+    }
+
+    fn groups_per_image(&self, batch: &Batch, store: Option<Store>) -> usize {
+        let (words, windows) = store.map_or((0, 1), |store| (store.words(), store.windows()));
+        // One image takes one even wave of groups. Several take a few, so the last wastes little.
+        let waves = if batch.images > 1 { 4 } else { 1 };
+        let to_fill = (waves * self.device_groups / windows).div_ceil(batch.images);
+        let least_pixels = (self.group * self.chunk_pixels).max(words / batch.channels).max(1024);
+        let most_pixels = match store {
+            // Short lives keep the cache filled with what is common in this part of the data.
+            Some(Store::Cache { .. }) => 1 << 16,
+            // Mesa's CPU driver ends a work-item's loops after 65535 turns.
+            _ if self.group == 1 => (self.chunk_pixels << 14).max(4 * words),
+            _ => MAX_GROUP_PIXELS,
+        };
+        let pixels = batch.image_pixels();
+        to_fill.min(pixels / least_pixels).max(pixels.div_ceil(most_pixels))
+    }
+}
