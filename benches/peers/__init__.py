@@ -1,0 +1,1 @@
+"""Sets clspectra beside its peers: the code behind scripts/compare."""

@@ -1,0 +1,64 @@
+"""Builds and runs the Rust timing program."""
+
+import json
+import subprocess
+from pathlib import Path
+
+from .results import OURS, CompareError, Record, Results
+
+ROOT = Path(__file__).resolve().parents[2]
+NAMED_ROWS = "rows"
+FFT_SECTIONS = (NAMED_ROWS, "suite", "random", "single")
+
+
+def build() -> Path:
+    command = ["cargo", "bench", "--bench", "timing", "--no-run"]
+    command += ["--message-format", "json-render-diagnostics"]
+    try:
+        output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
+    except (OSError, subprocess.CalledProcessError) as error:
+        message = f"cannot build the timing program ({error}); --program takes a built one"
+        raise CompareError(message) from error
+    built = (json.loads(line).get("executable") for line in output.splitlines())
+    return next(Path(path) for path in built if path and Path(path).name.startswith("timing"))
+
+
+def sections(program: Path) -> list[str]:
+    try:
+        return subprocess.check_output([program, "--list"], text=True).split()
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise CompareError(f"cannot run {program}: {error}") from error
+
+
+def is_row(work: str) -> bool:
+    return ":" in work
+
+
+def section_of(work: str) -> str:
+    """The section that a name on the command line asks for."""
+    return NAMED_ROWS if is_row(work) else work
+
+
+def run(program: Path, work: list[str], flags: list[str], path: Path) -> Results:
+    """Starts the program again after a crash, for as long as that gets further."""
+    tried = 0
+    while True:
+        command = [str(program), *work, *flags, "--json", str(path)]
+        status = subprocess.run(command + ["--resume"] * bool(tried), check=False).returncode
+        if not path.exists():
+            raise CompareError(f"the timing program ended with status {status} and no results")
+        results = Results.load(path)
+        tried_before, tried = tried, sum(r.status != "pending" for r in results.records)
+        work = [name for name in work if not _is_finished(results, section_of(name))]
+        if not work or tried == tried_before:
+            break
+    for section in dict.fromkeys(map(section_of, work)):
+        if not results.of(section):
+            cause = f"the timing program ended with status {status}"
+            results.add(Record(section, "every row", OURS).failed(cause))
+    return results
+
+
+def _is_finished(results: Results, section: str) -> bool:
+    records = results.of(section)
+    return bool(records) and all(record.status != "pending" for record in records)

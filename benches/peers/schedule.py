@@ -1,0 +1,82 @@
+"""Gives each peer the rows that we were timed on. Only one of them runs at a time."""
+
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import ModuleType
+
+from . import transforms
+from .cases import Case, Workload
+from .isolation import CORES, Job, load, meanwhile
+from .ours import FFT_SECTIONS
+from .results import CUDA, CUFFT, VKFFT, WITH_TABLE, WITHOUT_TABLE, Record, Results
+from .targets import PIPELINE_SPEED_UPS
+
+# The peers have rows of their own in these, which need none of ours.
+PEER_SECTIONS = ("copy", "planning", "pipelines")
+
+# With fewer plans, a process costs more to start than it saves.
+PLANS_PER_PROCESS = 3
+# Plans hold scratch memory on the device, so only so many exist at a time.
+PLANS_AT_ONCE = 2 * CORES
+
+
+def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
+    setup, ours = results.setup, [row for row in results.of(*FFT_SECTIONS) if row.batch]
+    cufft_rows = [row.same_work(CUFFT) for row in ours if CUFFT in peers]
+    vkfft_rows = [variant for row in ours if VKFFT in peers for variant in _vkfft_variants(row)]
+    jobs = []
+
+    if cufft_rows or vkfft_rows:
+        start = time.perf_counter()
+        with meanwhile(_cache_warmers(results, bool(cufft_rows), vkfft_rows)):
+            workload = Workload([Case.of(row) for row in ours])
+        _say("references and the peers' kernels", start)
+
+        def transform(at_once: int, peer: ModuleType, rows: list[Record]) -> Iterator[Record]:
+            return transforms.measure(peer.Peer(setup, workload), workload, rows, at_once)
+
+        for module, given in (("cufft", cufft_rows), ("vkfft", vkfft_rows)):
+            jobs.append(
+                Job(module, given, partial(transform, PLANS_AT_ONCE), partial(transform, 1))
+            )
+
+    if CUFFT in peers and "copy" in sections:
+        given = [Record("copy", "copy", CUDA, bytes=setup["bytes"])]
+        jobs.append(Job("cufft", given, lambda peer, rows: peer.plain_copy(setup, rows)))
+    if CUFFT in peers and "pipelines" in sections:
+        given = [Record("pipelines", name, CUFFT) for name in PIPELINE_SPEED_UPS]
+        jobs.append(Job("cufft_pipelines", given, lambda peer, rows: peer.measure(setup, rows)))
+    if VKFFT in peers and "planning" in sections:
+        given = [Record("planning", "cold", VKFFT)]
+        jobs.append(Job("vkfft", given, lambda peer, rows: peer.cold_plan(setup, rows)))
+
+    for job in filter(lambda job: job.rows, jobs):
+        start = time.perf_counter()
+        job.run(results)
+        names = ", ".join(dict.fromkeys(row.section for row in job.rows))
+        _say(f"{job.rows[0].library} on {names}", start)
+
+
+def _vkfft_variants(row: Record) -> list[Record]:
+    # In f64, pyvkfft cannot switch the table off.
+    variants = [WITH_TABLE] if Case.of(row).double else [WITHOUT_TABLE, WITH_TABLE]
+    return [row.same_work(VKFFT, variant) for variant in variants]
+
+
+def _cache_warmers(
+    results: Results, with_cufft: bool, vkfft_rows: list[Record]
+) -> list[Callable[[], object]]:
+    """Processes, not threads, because some drivers compile one program at a time in each."""
+
+    def warm(module: str, *rows: list[Record]) -> None:
+        load(module).warm_caches(results.setup, *rows)
+
+    count = min(CORES, len(vkfft_rows) // PLANS_PER_PROCESS)
+    shares = [vkfft_rows[first::count] for first in range(count)]
+    warmers: list[Callable[[], object]] = [partial(warm, "vkfft", share) for share in shares]
+    return warmers + [partial(warm, "cufft")] * with_cufft
+
+
+def _say(what: str, start: float) -> None:
+    print(f"{what}: {time.perf_counter() - start:.1f} s", flush=True)

@@ -1,0 +1,123 @@
+"""The project's targets, which are set for an NVIDIA H100 and 512 MiB of input."""
+
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import geometric_mean
+
+from .results import CUFFT, OURS, VKFFT, WITH_TABLE, Record, Results
+
+PEERS = (CUFFT, VKFFT)
+MEAN_SPEED_UPS = {"suite": 1.25, "random": 1.15}
+WORST_ROW = 1.10
+MOST_COPIES = {
+    **{f"c32:{n}": 1.05 for n in (8, 16, 64, 256, 1024, 4096, 100, 1000, 1080, 1920, 2187)},
+    **{f"c64:{n}": 1.05 for n in (256, 1000, 1024)},
+    **{f"c32:{shape}": 1.12 for shape in (8192, 16384, 5005, "32x32", "64x64")},
+}
+CUFFT_SPEED_UPS = {"c32:256x256": 1.3, "c32:512x512": 1.3}
+PIPELINE_SPEED_UPS = {
+    "convolve:c32:1024": 2.5,
+    "convolve:c32:4096": 1.9,
+    "convolve:c32:512x512": 1.5,
+    "convolve:c32:1024x1024": 1.5,
+    "magnitude:r32:1024": 2.2,
+    "loop:c32:256x256": 1 / 1.1,
+    "loop:c32:512x512": 1.2,
+    "loop:c32:1024x1024": 1.5,
+}
+PLAN_MILLISECONDS = {"warm-disk": 20.0, "same-process": 1.0}
+
+RELATIONS = {">=": operator.ge, "<=": operator.le, "<": operator.lt}
+
+
+@dataclass(frozen=True)
+class Target:
+    figure: str
+    value: float | None
+    relation: str
+    limit: float
+    # A mean or a worst case says nothing of the rows that it lacks.
+    rows_lacking: int = 0
+
+    def verdict(self) -> str:
+        if self.value is None:
+            return "not measured"
+        verdict = "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
+        if self.rows_lacking:
+            return f"INCOMPLETE: {self.rows_lacking} of the rows lacking, {verdict} on the rest"
+        return verdict
+
+
+def targets(results: Results) -> Iterator[Target]:
+    """The targets that bear on the sections in the results."""
+    yield from _whole_sections(results)
+    for section in ("rows", "suite", "pipelines"):
+        yield from _single_rows(results, section)
+    if results.of("planning"):
+        yield from _planning(results)
+
+
+def _whole_sections(results: Results) -> Iterator[Target]:
+    for section, limit in MEAN_SPEED_UPS.items():
+        for peer in PEERS if results.of(section) else ():
+            ratios = [results.speed_up(section, name, peer) for name in results.names(section)]
+            figure = f"{section}: speed over {peer}'s, geometric mean"
+            yield Target(figure, _mean(ratios), ">=", limit, ratios.count(None))
+    if results.of("suite"):
+        yield _worst_row(results)
+        yield from _errors(results)
+
+
+def _worst_row(results: Results) -> Target:
+    slowdowns, lacking = {}, 0
+    for name in results.names("suite"):
+        ratios = [results.speed_up("suite", name, peer) for peer in PEERS]
+        lacking += None in ratios
+        if any(ratios):
+            slowdowns[name] = 1 / min(filter(None, ratios))
+    worst = max(slowdowns, key=slowdowns.__getitem__, default="none")
+    figure = f"suite: time over the faster peer's, worst row ({worst})"
+    return Target(figure, slowdowns.get(worst), "<=", WORST_ROW, lacking)
+
+
+def _errors(results: Results) -> Iterator[Target]:
+    names = [name for name in results.names("suite") if name.startswith(("c32", "r32"))]
+    ours = {name: results.best("suite", name, OURS) for name in names}
+    rivals = {peer: [results.best("suite", name, peer) for name in names] for peer in PEERS}
+    with_table = [r for r in results.of("suite") if r.variant == WITH_TABLE and r.name in ours]
+    rivals[f"{VKFFT} {WITH_TABLE}"] = with_table
+    for rival, records in rivals.items():
+        pairs = [(_error(ours[record.name]), _error(record)) for record in records]
+        both = [pair for pair in pairs if all(pair)]
+        our_mean, their_mean = (_mean([pair[side] for pair in both]) for side in (0, 1))
+        figure, ratio = f"suite: mean f32 error, against {rival}", None
+        if our_mean and their_mean:
+            figure, ratio = f"{figure} ({our_mean:.1e} / {their_mean:.1e})", our_mean / their_mean
+        yield Target(figure, ratio, "<", 1, len(names) - len(both))
+
+
+def _single_rows(results: Results, section: str) -> Iterator[Target]:
+    speed_ups = CUFFT_SPEED_UPS | PIPELINE_SPEED_UPS
+    for name in results.names(section):
+        if name in MOST_COPIES:
+            yield Target(f"{name}: copies", results.copies(section, name), "<=", MOST_COPIES[name])
+        if name in speed_ups:
+            ratio = results.speed_up(section, name, CUFFT)
+            yield Target(f"{name}: speed over {CUFFT}'s", ratio, ">=", speed_ups[name])
+
+
+def _planning(results: Results) -> Iterator[Target]:
+    ratio = results.speed_up("planning", "cold", VKFFT)
+    yield Target(f"planning, cold: speed over {VKFFT}'s", ratio, ">=", 1)
+    for name, limit in PLAN_MILLISECONDS.items():
+        seconds = results.best("planning", name, OURS).time
+        yield Target(f"planning, {name}: ms", seconds and seconds * 1e3, "<=", limit)
+
+
+def _error(record: Record) -> float | None:
+    return record.error if record.status == "ok" else None
+
+
+def _mean(values: list[float | None]) -> float | None:
+    return geometric_mean(filter(None, values)) if any(values) else None

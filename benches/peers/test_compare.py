@@ -1,0 +1,76 @@
+"""The arithmetic behind the verdicts, and the recovery from a peer's crash.
+
+Run with `python3 -m unittest peers.test_compare` in benches/.
+"""
+
+import os
+import tempfile
+import unittest
+from pathlib import Path
+
+from .isolation import Job
+from .results import CUDA, CUFFT, OURS, VKFFT, WITH_TABLE, WITHOUT_TABLE, Record, Results
+from .targets import targets
+
+
+def timed(section, name, library, seconds, **fields):
+    return Record(section, name, library, **fields).timed({"median": seconds})
+
+
+def target(records, words):
+    results = Results(Path(), {}, records)
+    return next(found for found in targets(results) if words in found.figure)
+
+
+SUITE = [
+    timed("copy", "copy", OURS, 3.0, bytes=200),
+    timed("copy", "copy", CUDA, 2.0, bytes=200),
+    timed("suite", "c32:8", OURS, 1.0, bytes=100),
+    timed("suite", "c32:8", CUFFT, 8.0),
+    timed("suite", "c32:8", VKFFT, 3.0, variant=WITHOUT_TABLE),
+    timed("suite", "c32:8", VKFFT, 2.0, variant=WITH_TABLE),
+    timed("suite", "c32:9", OURS, 2.0, bytes=100),
+    timed("suite", "c32:9", CUFFT, 1.0),
+    timed("suite", "c32:9", VKFFT, 4.0, variant=WITHOUT_TABLE),
+    timed("suite", "c32:9", VKFFT, 0.1, variant=WITH_TABLE).failed("a wrong result"),
+]
+
+
+class Verdicts(unittest.TestCase):
+    def test_means_take_each_peers_fastest_right_run(self):
+        for peer in (CUFFT, VKFFT):
+            mean = target(SUITE, f"speed over {peer}")
+            self.assertAlmostEqual(mean.value, 2.0)
+            self.assertEqual(mean.verdict(), "met")
+
+    def test_the_worst_row_is_set_against_the_faster_peer(self):
+        worst = target(SUITE, "worst row (c32:9)")
+        self.assertEqual((worst.value, worst.verdict()), (2.0, "MISSED"))
+
+    def test_copies_use_the_fastest_copy_and_the_rows_size(self):
+        self.assertEqual(target(SUITE, "c32:8: copies").value, 1.0)
+
+    def test_a_failed_row_of_ours_leaves_a_mean_incomplete(self):
+        records = [*SUITE, Record("suite", "c32:10", OURS).failed("no plan")]
+        self.assertTrue(target(records, "speed over").verdict().startswith("INCOMPLETE"))
+
+
+class Crashes(unittest.TestCase):
+    def statuses(self, module):
+        def work(_module, rows):
+            for row in rows:
+                if row.name == "crash":
+                    os._exit(3)
+                yield row.timed({"median": 1.0})
+
+        with tempfile.TemporaryDirectory() as folder:
+            results = Results(Path(folder, "results.json"), {"format_version": 1})
+            rows = [Record("rows", name, CUFFT) for name in ("before", "crash", "after")]
+            Job(module, rows, work).run(results)
+            return [record.status for record in Results.load(results.path).records]
+
+    def test_a_crash_costs_one_row(self):
+        self.assertEqual(self.statuses("results"), ["ok", "failed", "ok"])
+
+    def test_a_peer_that_cannot_be_imported_is_missing(self):
+        self.assertEqual(self.statuses("absent"), ["missing"] * 3)

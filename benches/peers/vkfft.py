@@ -1,0 +1,123 @@
+"""VkFFT on OpenCL, through pyvkfft."""
+
+import contextlib
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+from pyvkfft import opencl as pyvkfft
+
+from .cases import Case, Workload
+from .isolation import Missing
+from .method import Action, Array, summary
+from .results import WITH_TABLE, Record
+
+# Where the drivers keep compiled kernels, as in benches/timing/planning.rs.
+CACHE_VARIABLES = (
+    "CUDA_CACHE_PATH",
+    "AMD_COMGR_CACHE_DIR",
+    "NEO_CACHE_DIR",
+    "POCL_CACHE_DIR",
+    "MESA_SHADER_CACHE_DIR",
+)
+
+
+def open_queue(setup: dict[str, Any]) -> cl.CommandQueue:
+    """A queue on the device that we were timed on."""
+    for platform in cl.get_platforms():
+        if platform.name.strip() == setup["platform"]:
+            for device in platform.get_devices():
+                if device.name.strip() == setup["device"]:
+                    return cl.CommandQueue(cl.Context([device]))
+    raise Missing(f"pyopencl does not find {setup['device']}")
+
+
+def application(queue: cl.CommandQueue, case: Case, variant: str | None) -> Any:
+    return pyvkfft.VkFFTApp(
+        case.signal.shape,
+        case.signal.dtype.type,
+        queue,
+        ndim=len(case.shape),
+        inplace=case.in_place,
+        norm=0,
+        r2c=case.real,
+        useLUT=1 if variant == WITH_TABLE else None,
+    )
+
+
+class Peer:
+    """See `transforms.Peer`."""
+
+    def __init__(self, setup: dict[str, Any], workload: Workload) -> None:
+        self.version = f"VkFFT {pyvkfft.vkfft_version()}"
+        self.queue = open_queue(setup)
+        self.work = self._buffer(workload.input_bytes)
+        self.output = self._buffer(workload.output_bytes)
+        self.inputs = {}
+        for scalar, values in workload.inputs.items():
+            self.inputs[scalar] = self._buffer(values.nbytes)
+            cl.enqueue_copy(self.queue, self.inputs[scalar], values)
+
+    def plan(self, case: Case, variant: str | None) -> Action:
+        app = application(self.queue, case, variant)
+        # pyvkfft's own methods spend longer on checks than a small transform takes, which is
+        # no fault of VkFFT's. So we call the C functions under them.
+        library = pyvkfft._vkfft_opencl
+        enqueue = library.ifft if case.inverse else library.fft
+        buffers = [self.work.int_ptr, self._result(case).int_ptr]
+        if case.is_real_inverse:
+            # A real transform names its buffers in the forward order, whichever way it goes.
+            buffers.reverse()
+        arguments = (*buffers, self.queue.int_ptr)
+
+        def call() -> None:
+            if status := enqueue(app.app, *arguments):
+                raise RuntimeError(f"VkFFT's status is {status}")
+
+        return call
+
+    def reset(self, case: Case) -> None:
+        if not case.in_place:
+            cl.enqueue_fill_buffer(self.queue, self.output, np.int32(-1), 0, case.output.bytes)
+        source = self.inputs[case.scalar]
+        cl.enqueue_copy(self.queue, self.work, source, byte_count=case.input.bytes)
+
+    def write(self, offset: int, values: Array) -> None:
+        cl.enqueue_copy(self.queue, self.work, values, dst_offset=offset)
+
+    def read(self, case: Case, offset: int, values: Array) -> None:
+        cl.enqueue_copy(self.queue, values, self._result(case), src_offset=offset)
+
+    def finish(self) -> None:
+        self.queue.finish()
+
+    def _buffer(self, size: int) -> cl.Buffer:
+        return cl.Buffer(self.queue.context, cl.mem_flags.READ_WRITE, size)
+
+    def _result(self, case: Case) -> cl.Buffer:
+        return self.work if case.in_place else self.output
+
+
+def warm_caches(setup: dict[str, Any], rows: list[Record]) -> None:
+    """Leaves the rows' kernels in the driver's cache."""
+    queue = open_queue(setup)
+    for row in rows:
+        with contextlib.suppress(RuntimeError):
+            application(queue, Case.of(row), row.variant)
+
+
+def cold_plan(setup: dict[str, Any], rows: list[Record]) -> Iterator[Record]:
+    """Times the plan that benches/timing/planning.rs times. No driver may be loaded yet."""
+    with tempfile.TemporaryDirectory() as caches:
+        for variable in CACHE_VARIABLES:
+            os.environ[variable] = tempfile.mkdtemp(dir=caches)
+        queue = open_queue(setup)
+        start = time.perf_counter()
+        app = application(queue, Case((1024,), batch=1024), variant=None)
+        seconds = time.perf_counter() - start
+        del app
+    yield rows[0].timed(summary([seconds]))
