@@ -4,6 +4,7 @@ mod element;
 mod engine;
 mod error;
 mod histogram;
+mod host;
 mod plan;
 mod runtime;
 
@@ -14,6 +15,8 @@ pub use num_traits;
 pub use element::{Element, Scalar};
 pub use error::{Error, ErrorKind, Result};
 pub use histogram::{Countable, Counts, DeviceCounts, Histogram, HistogramBuilder, Luma, Pixels};
+pub use host::{HostOptions, HostStream};
 pub use runtime::{
-    Buffer, Device, DeviceBuilder, DeviceInfo, DeviceKind, Event, Queue, View, ViewMut,
+    Buffer, Device, DeviceBuilder, DeviceInfo, DeviceKind, Event, PinnedBuffer, Queue, View,
+    ViewMut,
 };

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::info::DeviceInfo;
 use super::memory_cache::MemoryCache;
+use super::pinned::PinnedRanges;
 use super::{cl, lock};
 use crate::error::Result;
 
@@ -20,6 +21,7 @@ pub(super) struct Context {
     pub memos: MemoryCache,
     /// Bytes of tables handed out so far, from which a memo learns how much it holds.
     pub table_bytes_served: AtomicU64,
+    pub pinned: PinnedRanges,
     pub info: DeviceInfo,
     pub raw: cl::Context,
     is_foreign: bool,
@@ -50,6 +52,7 @@ impl Context {
             tables: MemoryCache::new(MOST_TABLES, table_bytes),
             memos: MemoryCache::new(MOST_MEMOS, table_bytes),
             table_bytes_served: AtomicU64::new(0),
+            pinned: PinnedRanges::default(),
             info: info.clone(),
             is_foreign: foreign.is_some(),
             raw: foreign.map_or_else(|| cl::Context::new(info.id), Ok)?,

@@ -9,7 +9,7 @@ use super::builder::{Choice, DeviceBuilder};
 use super::context::Context;
 use super::disk_cache::DiskCache;
 use super::memory_cache::Key;
-use super::{Buffer, DeviceInfo, Queue};
+use super::{Buffer, DeviceInfo, Queue, cl};
 use crate::element::Element;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Limits;
@@ -100,8 +100,13 @@ impl Device {
 
     /// A new buffer of stale memory, which must be written before a user sees it.
     pub(crate) fn uninitialized<T: Element>(&self, len: usize) -> Result<Buffer<T>> {
-        let allocation = self.settings().allocate(len.saturating_mul(size_of::<T>()))?;
-        Ok(Buffer::new(Arc::new(allocation), self.queue.clone(), 0, len))
+        let allocation = self.allocate(len.saturating_mul(size_of::<T>()))?;
+        Ok(Buffer::new(allocation, self.queue.clone(), 0, len))
+    }
+
+    /// Device memory with unspecified contents.
+    pub(crate) fn allocate(&self, bytes: usize) -> Result<Arc<Allocation>> {
+        self.settings().allocate(bytes).map(Arc::new)
     }
 
     pub(crate) fn limits(&self) -> &Limits {
@@ -189,7 +194,7 @@ impl Settings {
     pub fn allocate_with(
         &self,
         bytes: usize,
-        create: impl Fn(&super::cl::Context) -> Result<super::cl::Memory>,
+        create: impl Fn(&cl::Context) -> Result<cl::Memory>,
     ) -> Result<Allocation> {
         let (context, most) = (&self.context, self.limits.max_allocation);
         if bytes as u64 > most {

@@ -9,7 +9,9 @@ mod device;
 mod disk_cache;
 mod info;
 mod kernel;
+mod lent;
 mod memory_cache;
+mod pinned;
 mod queue;
 #[cfg(test)]
 mod tests;
@@ -22,6 +24,7 @@ pub use buffer::Buffer;
 pub use builder::DeviceBuilder;
 pub use device::Device;
 pub use info::{DeviceInfo, DeviceKind};
+pub use pinned::PinnedBuffer;
 pub use queue::Queue;
 pub use timeline::Event;
 pub use view::{View, ViewMut};
@@ -30,6 +33,7 @@ pub use view::{View, ViewMut};
 pub(crate) use {
     allocation::Allocation,
     kernel::{Arg, Build, Kernel, Origin},
+    lent::Lent,
     queue::ScratchGuard,
 };
 

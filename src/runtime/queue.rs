@@ -1,5 +1,6 @@
 //! Queues of work, and their scratch memory.
 
+use std::any::Any;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -11,6 +12,9 @@ use super::timeline::{Event, Timeline};
 use super::{cl, lock};
 use crate::error::{Error, ErrorKind, Result};
 
+/// Values of one type that a queue keeps, for as many threads.
+const MOST_KEPT: usize = 4;
+
 /// A stream of work that runs in order. Work on different queues of a device can overlap.
 ///
 /// Queues that share a buffer wait for each other as needed, so events are only for other kinds
@@ -21,6 +25,7 @@ pub struct Queue(Arc<Shared>);
 struct Shared {
     timeline: Arc<Timeline>,
     scratch: Mutex<Option<Arc<Allocation>>>,
+    kept: Mutex<Vec<Box<dyn Any + Send>>>,
     /// Someone else's queue is theirs to finish.
     is_foreign: bool,
     settings: Arc<Settings>,
@@ -56,7 +61,12 @@ impl Queue {
         let raw = foreign.map_or_else(|| context.raw.new_queue(context.info.id), Ok)?;
         let needs_flush = context.info.limits.nvidia_compute_capability.is_none();
         let timeline = Timeline::new(raw, context.id(), needs_flush);
-        Ok(Self(Arc::new(Shared { timeline, scratch: Mutex::default(), is_foreign, settings })))
+        let (scratch, kept) = Default::default();
+        Ok(Self(Arc::new(Shared { timeline, scratch, kept, is_foreign, settings })))
+    }
+
+    pub(super) fn finish_quietly(&self) {
+        self.0.timeline.finish_quietly();
     }
 
     pub(super) fn settings(&self) -> &Arc<Settings> {
@@ -78,6 +88,22 @@ impl Queue {
         };
         *held = Some(allocation.clone());
         Ok(ScratchGuard { allocation, _held: held })
+    }
+
+    /// Keeps `value` for a later call to [`Self::take_kept`], unless enough are kept. It must not
+    /// hold this queue, as a [`Buffer`](crate::Buffer) or [`Device`] can.
+    pub(crate) fn keep<V: Any + Send>(&self, value: V) {
+        let mut kept = lock(&self.0.kept);
+        if kept.iter().filter(|other| other.is::<V>()).count() < MOST_KEPT {
+            kept.push(Box::new(value));
+        }
+    }
+
+    /// The value of this type that was kept last.
+    pub(crate) fn take_kept<V: Any>(&self) -> Option<V> {
+        let mut kept = lock(&self.0.kept);
+        let at = kept.iter().rposition(|value| value.is::<V>())?;
+        kept.remove(at).downcast().ok().map(|value| *value)
     }
 
     /// Fails unless `allocation`, called `what` in the message, is on this queue's device.
@@ -138,10 +164,8 @@ impl Queue {
 impl Drop for Shared {
     fn drop(&mut self) {
         // Some drivers crash if the process ends while they are working.
-        if !self.is_foreign
-            && let Err(error) = self.timeline.finish()
-        {
-            log::warn!("work on a dropped queue failed: {error}");
+        if !self.is_foreign {
+            self.timeline.finish_quietly();
         }
     }
 }

@@ -129,6 +129,18 @@ impl Timeline {
         self.wait(&marker)
     }
 
+    /// Waits for our commands where an error has nowhere to go.
+    pub fn finish_quietly(&self) {
+        let enqueued = lock(&self.state).enqueued;
+        if enqueued > self.completed.load(Ordering::Acquire)
+            && let Err(error) = self.finish()
+        {
+            log::warn!("enqueued work failed: {error}");
+            // The failure may have been the marker's, with the work still running.
+            let _ = self.raw.finish();
+        }
+    }
+
     fn event(self: &Arc<Self>, marker: Marker) -> Event {
         Event { marker, context: self.context, timeline: Some(self.clone()) }
     }

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
-use super::{Event, Kernel, Memory, Queue, check, ffi};
+use super::{Event, Kernel, Memory, Queue, check, create, ffi};
 use crate::error::Result;
 
 impl Queue {
@@ -60,6 +60,25 @@ impl Queue {
         // SAFETY: the caller's promise; the driver checks the range.
         with_event("clEnqueueReadBuffer", |event| unsafe {
             ffi::clEnqueueReadBuffer(self.0, memory.0, 0, at, bytes, data, 0, null(), event)
+        })
+    }
+
+    /// Where the first `bytes` of `memory` will be on the host once the queue gets there.
+    pub fn map(&self, memory: &Memory, bytes: usize, flags: u64) -> Result<*mut u8> {
+        let none = null_mut();
+        // SAFETY: the driver checks the range.
+        create("clEnqueueMapBuffer", |status| unsafe {
+            ffi::clEnqueueMapBuffer(self.0, memory.0, 0, flags, 0, bytes, 0, none, none, status)
+        })
+        .map(<*mut c_void>::cast)
+    }
+
+    /// # Safety
+    /// `host` came from mapping `memory`, and is not used as that mapping again.
+    pub unsafe fn unmap(&self, memory: &Memory, host: *mut u8) -> Result<()> {
+        // SAFETY: the caller's promise.
+        check("clEnqueueUnmapMemObject", unsafe {
+            ffi::clEnqueueUnmapMemObject(self.0, memory.0, host.cast(), 0, null(), null_mut())
         })
     }
 

@@ -99,7 +99,7 @@ impl Context {
     /// Device memory with unspecified contents.
     pub fn allocate(&self, bytes: usize) -> Result<Memory> {
         // SAFETY: no host memory is involved.
-        unsafe { self.new_memory(0, bytes, null()) }
+        unsafe { self.new_memory(ffi::CL_MEM_READ_WRITE, bytes, null()) }
     }
 
     /// Device memory that holds a copy of `data`.
@@ -107,14 +107,14 @@ impl Context {
         if data.is_empty() {
             return self.allocate(0);
         }
+        let flags = ffi::CL_MEM_READ_ONLY | ffi::CL_MEM_COPY_HOST_PTR;
         // SAFETY: the driver reads `data` before it returns.
-        unsafe { self.new_memory(ffi::CL_MEM_COPY_HOST_PTR, data.len(), data.as_ptr()) }
+        unsafe { self.new_memory(flags, data.len(), data.as_ptr()) }
     }
 
     /// # Safety
     /// `host` is valid for `bytes` bytes for as long as `flags` need.
     pub unsafe fn new_memory(&self, flags: u64, bytes: usize, host: *const u8) -> Result<Memory> {
-        let flags = flags | ffi::CL_MEM_READ_WRITE;
         // SAFETY: the caller's promise. OpenCL has no empty buffers, hence the one byte.
         create("clCreateBuffer", |status| unsafe {
             ffi::clCreateBuffer(self.0, flags, bytes.max(1), host.cast_mut().cast(), status)

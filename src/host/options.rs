@@ -1,0 +1,64 @@
+//! Options of calls on host slices.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use crate::error::{Error, ErrorKind, Result};
+
+/// A memory limit and a progress callback, for the calls whose names end in `_host_with`.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// let options = clspectra::HostOptions::new().memory_limit(64 << 20).progress(|done, total| {
+///     println!("{done} of {total}");
+///     ControlFlow::Continue(())
+/// });
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct HostOptions<'a> {
+    pub(super) memory_limit: Option<usize>,
+    progress: Option<Box<Progress<'a>>>,
+}
+
+type Progress<'a> = dyn FnMut(usize, usize) -> ControlFlow<()> + 'a;
+
+impl<'a> HostOptions<'a> {
+    /// No limit and no callback.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Keeps at most `bytes` of input and output on the device at a time. A plan's tables and
+    /// scratch come on top. The call fails if one item needs more.
+    pub fn memory_limit(self, bytes: usize) -> Self {
+        Self { memory_limit: Some(bytes), ..self }
+    }
+
+    /// Calls `callback(done, total)` on the calling thread, with counts of items: at the start,
+    /// as chunks are finished, and at the end.
+    ///
+    /// If it breaks, the call fails with [`ErrorKind::Cancelled`]. The first `done` items of the
+    /// output are then complete, and later ones may have been written.
+    pub fn progress(self, callback: impl FnMut(usize, usize) -> ControlFlow<()> + 'a) -> Self {
+        Self { progress: Some(Box::new(callback)), ..self }
+    }
+
+    pub(super) fn report(&mut self, done: usize, total: usize) -> Result<()> {
+        if self.progress.as_mut().is_some_and(|callback| callback(done, total).is_break()) {
+            let message = format!("cancelled after {done} of {total} items");
+            return Err(Error::new(ErrorKind::Cancelled, message));
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for HostOptions<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("HostOptions")
+            .field("memory_limit", &self.memory_limit)
+            .field("progress", &self.progress.is_some())
+            .finish()
+    }
+}
