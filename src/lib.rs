@@ -5,6 +5,8 @@ mod engine;
 mod error;
 mod histogram;
 mod host;
+#[cfg(feature = "interop")]
+pub mod interop;
 mod plan;
 mod runtime;
 

@@ -22,6 +22,8 @@ pub(super) struct Context {
     /// Bytes of tables handed out so far, from which a memo learns how much it holds.
     pub table_bytes_served: AtomicU64,
     pub pinned: PinnedRanges,
+    #[cfg(feature = "interop")]
+    pub imports: super::foreign::Imports,
     pub info: DeviceInfo,
     pub raw: cl::Context,
     is_foreign: bool,
@@ -53,6 +55,8 @@ impl Context {
             memos: MemoryCache::new(MOST_MEMOS, table_bytes),
             table_bytes_served: AtomicU64::new(0),
             pinned: PinnedRanges::default(),
+            #[cfg(feature = "interop")]
+            imports: Default::default(),
             info: info.clone(),
             is_foreign: foreign.is_some(),
             raw: foreign.map_or_else(|| cl::Context::new(info.id), Ok)?,

@@ -121,3 +121,56 @@ fn hash(seed: u128, parts: impl IntoIterator<Item: AsRef<[u8]>>) -> u128 {
     }
     hasher.digest128()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    fn cache_in(folder: &Path, driver: &str) -> DiskCache {
+        DiskCache::new(Some(folder.to_owned()), &["device", driver])
+    }
+
+    fn path_of(cache: &DiskCache, key: &str) -> PathBuf {
+        cache.folder.as_ref().unwrap().join(file_name(hash(cache.device, [key])))
+    }
+
+    #[test]
+    fn an_entry_of_another_driver_or_key_is_a_miss_under_any_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let (old, new) = (cache_in(folder.path(), "1.0"), cache_in(folder.path(), "2.0"));
+        old.store(&["key"], b"binary");
+        fs::copy(path_of(&old, "key"), path_of(&new, "key")).unwrap();
+        fs::copy(path_of(&old, "key"), path_of(&old, "other")).unwrap();
+        assert_eq!(old.load(&["key"]).unwrap(), b"binary");
+        assert_eq!(old.load(&["k", "ey"]), None);
+        assert_eq!(old.load(&["other"]), None);
+        assert_eq!(new.load(&["key"]), None);
+    }
+
+    #[test]
+    fn the_least_recently_used_entries_go_and_other_files_stay() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = DiskCache { most_bytes: 3 * LEAST_ENTRY_BYTES, ..cache_in(folder.path(), "") };
+        let bystander = folder.path().join("notes.clspectra");
+        let abandoned = folder.path().join(file_name(7) + "Xy12ab");
+        fs::write(&bystander, vec![0; 1 << 20]).unwrap();
+        fs::write(&abandoned, "half").unwrap();
+        let age = |path: &Path, hours: u64| {
+            let file = File::options().write(true).open(path).unwrap();
+            file.set_modified(SystemTime::now() - Duration::from_secs(3600 * hours)).unwrap();
+        };
+        age(&bystander, 9);
+        age(&abandoned, 9);
+        for (key, hours) in [("a", 3), ("b", 2), ("c", 1)] {
+            cache.store(&[key], b"");
+            age(&path_of(&cache, key), hours);
+        }
+        cache.load(&["a"]).unwrap();
+        cache.store(&["d"], b"");
+        let kept = ["a", "b", "c", "d"].map(|key| cache.load(&[key]).is_some());
+        assert_eq!(kept, [true, false, true, true]);
+        assert!(bystander.exists() && !abandoned.exists());
+    }
+}

@@ -7,6 +7,8 @@ pub(crate) mod cl;
 mod context;
 mod device;
 mod disk_cache;
+#[cfg(feature = "interop")]
+mod foreign;
 mod info;
 mod kernel;
 mod lent;

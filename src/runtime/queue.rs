@@ -69,6 +69,11 @@ impl Queue {
         self.0.timeline.finish_quietly();
     }
 
+    #[cfg(feature = "interop")]
+    pub(crate) fn raw(&self) -> &cl::Queue {
+        self.0.timeline.raw()
+    }
+
     pub(super) fn settings(&self) -> &Arc<Settings> {
         &self.0.settings
     }

@@ -80,6 +80,7 @@ impl Timeline {
         })
     }
 
+    #[cfg(feature = "interop")]
     pub fn raw(&self) -> &cl::Queue {
         &self.raw
     }
@@ -215,6 +216,11 @@ impl Event {
             Ok(false) => Ok(false),
             outcome => self.settle(outcome.map(drop)).map(|()| true),
         }
+    }
+
+    #[cfg(feature = "interop")]
+    pub(super) fn foreign(raw: cl::Event, context: ContextId) -> Self {
+        Self { marker: Marker { number: 0, raw: Arc::new(raw) }, context, timeline: None }
     }
 
     pub(crate) fn raw(&self) -> &cl::Event {

@@ -47,6 +47,13 @@ fn list(call: &str, ask: impl Fn(u32, *mut *mut c_void, *mut u32) -> i32) -> Vec
 }
 
 impl DeviceId {
+    /// # Safety
+    /// `raw` is a device that outlives the result.
+    #[cfg(feature = "interop")]
+    pub unsafe fn from_raw(raw: *mut c_void) -> Self {
+        Self(raw)
+    }
+
     pub fn raw(self) -> *mut c_void {
         self.0
     }

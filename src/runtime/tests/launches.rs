@@ -1,26 +1,12 @@
-//! Tests of what only the crate can reach: kernels, launches, tables, scratch and memos.
+//! Kernels, launches, tables, scratch and memos.
 
 use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use super::{Arg, Buffer, Device, Kernel, Origin, Queue, View, ViewMut};
-use crate::error::{Error, ErrorKind, Result};
-
-const ADD: &str = "kernel void add(global const uint *in, global uint *out, uint step) {
-    out[get_global_id(0)] = in[get_global_id(0)] + step;
-}";
-
-fn add_kernel(device: &Device) -> Arc<Kernel> {
-    device.kernel(ADD, "add").unwrap().0
-}
-
-fn add(queue: &Queue, kernel: &Kernel, from: &Buffer<u32>, to: &mut Buffer<u32>) -> Result<()> {
-    let (from, to) = (View::from(from), ViewMut::from(to));
-    let args = [Arg::Read(from.allocation()), Arg::Write(to.allocation()), Arg::U32(1)];
-    // SAFETY: one work-item for each element of the shorter buffer.
-    unsafe { queue.launch(kernel, from.len().min(to.len()), 1, &args) }
-}
+use super::{ADD, add, add_kernel, device_apart};
+use crate::error::{Error, ErrorKind};
+use crate::runtime::{Device, Origin, View, ViewMut};
 
 #[test]
 fn launches_on_changing_queues_keep_their_order() {
@@ -118,4 +104,34 @@ fn different_keys_are_made_at_the_same_time() {
     }
     let leader = || results.recv_timeout(Duration::from_secs(60)).unwrap();
     assert_ne!(leader(), leader());
+}
+
+#[test]
+fn nothing_crosses_to_another_context() {
+    let (here, there) = (Device::best().unwrap(), device_apart(Device::builder()));
+    let (ours, mut theirs) = (here.zeros(1).unwrap(), there.zeros(1).unwrap());
+    let kernel = add_kernel(&here);
+    let attempts = [
+        add(here.queue(), &kernel, &ours, &mut theirs),
+        add(there.queue(), &kernel, &there.zeros(1).unwrap(), &mut theirs),
+        theirs.copy_from(&ours),
+        here.check_queue(there.queue()),
+        here.queue().wait_for(&there.queue().record().unwrap()),
+    ];
+    assert_eq!(attempts.map(|attempt| attempt.unwrap_err().kind()), [ErrorKind::WrongDevice; 5]);
+}
+
+#[test]
+fn a_kernel_and_its_buffers_can_be_dropped_in_flight() {
+    let device = device_apart(Device::builder());
+    let (queue, kernel) = (device.new_queue().unwrap(), add_kernel(&device));
+    let mut latest = device.zeros(1 << 16).unwrap();
+    for _ in 0..50 {
+        let mut next = device.zeros(1 << 16).unwrap();
+        add(&queue, &kernel, &latest, &mut next).unwrap();
+        latest = next;
+    }
+    device.settings().context.kernels.clear();
+    drop((kernel, device, queue));
+    assert!(latest.to_vec().unwrap() == [50; 1 << 16]);
 }

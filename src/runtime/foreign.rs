@@ -1,0 +1,158 @@
+//! Taking in someone else's OpenCL objects, checked, and handing out ours.
+
+use std::ffi::c_void;
+use std::ops::{Range, RangeBounds};
+use std::sync::{Arc, Mutex, Weak};
+
+use super::cl::{self, DeviceId, ffi};
+use super::context::{Context, ContextId};
+use super::{
+    Allocation, Buffer, Device, DeviceBuilder, DeviceInfo, Event, Lent, Queue, View, lock,
+};
+use crate::element::Element;
+use crate::error::{Error, ErrorKind, Result};
+
+/// The imported memory of a context. Borrows keep a [`Buffer`] from being read while it is
+/// written, which holds only if no other `Buffer` has the same memory.
+#[derive(Default)]
+pub(super) struct Imports(Mutex<Vec<Import>>);
+
+struct Import {
+    /// The outermost buffer's handle, or 0 for buffers that lie in host memory.
+    space: usize,
+    bytes: Range<usize>,
+    is_writable: bool,
+    allocation: Weak<Allocation>,
+}
+
+impl Imports {
+    fn add(&self, new: Import) -> Result<()> {
+        let mut imports = lock(&self.0);
+        imports.retain(|import| import.allocation.strong_count() > 0);
+        let conflicts = |old: &Import| {
+            old.space == new.space
+                && (old.is_writable || new.is_writable)
+                && old.bytes.start.max(new.bytes.start) < old.bytes.end.min(new.bytes.end)
+        };
+        if imports.iter().any(conflicts) {
+            return Err(Error::invalid(
+                "this memory overlaps a buffer that is already imported: drop that one, use it \
+                 for an in-place call, or import both read-only",
+            ));
+        }
+        imports.push(new);
+        Ok(())
+    }
+}
+
+impl DeviceBuilder {
+    /// The device of `queue`, in its context, with `queue` as the default.
+    pub(crate) fn open_on(self, queue: cl::Queue) -> Result<Device> {
+        check_in_order(&queue)?;
+        let (context, id) = (queue.context()?, queue.device()?);
+        let listed = DeviceInfo::list()?;
+        let unlisted = || DeviceInfo::query(id, listed.len());
+        let info = listed.iter().find(|info| info.id == id).cloned().map_or_else(unlisted, Ok)?;
+        let settings = self.settings(Context::share(&info, Some(context))?)?;
+        Queue::new(Arc::new(settings), Some(queue)).map(Device::with_queue)
+    }
+}
+
+impl Device {
+    pub(crate) fn import_queue(&self, queue: cl::Queue) -> Result<Queue> {
+        self.queue().check_context(ContextId(queue.info(ffi::CL_QUEUE_CONTEXT)?), "the queue")?;
+        if queue.device()? != self.info().id {
+            return Err(self.queue().wrong_device("the queue"));
+        }
+        check_in_order(&queue)?;
+        Queue::new(self.queue().settings().clone(), Some(queue))
+    }
+
+    pub(crate) fn import_event(&self, event: cl::Event) -> Result<Event> {
+        let context = ContextId(event.info(ffi::CL_EVENT_CONTEXT)?);
+        self.queue().check_context(context, "the event")?;
+        Ok(Event::foreign(event, context))
+    }
+
+    pub(crate) fn import_buffer<T: Element>(
+        &self,
+        memory: cl::Memory,
+        range: impl RangeBounds<usize>,
+        is_writable: bool,
+    ) -> Result<Buffer<T>> {
+        let context = ContextId(memory.info(ffi::CL_MEM_CONTEXT)?);
+        self.queue().check_context(context, "the buffer")?;
+        check_usable(&memory, is_writable)?;
+        let (space, origin) = place_of(&memory)?;
+        let bytes = memory.info(ffi::CL_MEM_SIZE)?;
+
+        let allocation = Allocation::new(memory, bytes, context);
+        let allocation = Arc::new(if is_writable { allocation } else { allocation.read_only() });
+        let whole = View::<T>::new(&allocation, self.queue(), 0, bytes / size_of::<T>());
+        let (offset, len) = whole.view(range).map(|part| (part.offset(), part.len()))?;
+        let address = |element: usize| origin + element * size_of::<T>();
+        self.settings().context.imports.add(Import {
+            space,
+            bytes: address(offset)..address(offset + len),
+            is_writable,
+            allocation: Arc::downgrade(&allocation),
+        })?;
+        Ok(Buffer::new(allocation, self.queue().clone(), offset, len))
+    }
+
+    pub(crate) fn raw_context_and_device(&self) -> (*mut c_void, *mut c_void) {
+        (self.settings().context.raw.raw(), self.info().id.raw())
+    }
+}
+
+impl cl::Queue {
+    fn context(&self) -> Result<cl::Context> {
+        // SAFETY: a live queue keeps its context alive.
+        unsafe { cl::Context::retain(self.info::<usize>(ffi::CL_QUEUE_CONTEXT)? as *mut c_void) }
+    }
+
+    fn device(&self) -> Result<DeviceId> {
+        // SAFETY: and its device, as does the context that is kept beside the result.
+        Ok(unsafe { DeviceId::from_raw(self.info::<usize>(ffi::CL_QUEUE_DEVICE)? as *mut c_void) })
+    }
+}
+
+fn check_in_order(queue: &cl::Queue) -> Result<()> {
+    let properties = queue.info::<u64>(ffi::CL_QUEUE_PROPERTIES)?;
+    if properties & ffi::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorKind::Unsupported,
+        "an out-of-order queue cannot run a plan: make an in-order queue in the same context, \
+         and join the two with events",
+    ))
+}
+
+fn check_usable(memory: &cl::Memory, is_writable: bool) -> Result<()> {
+    let flags = memory.info::<u64>(ffi::CL_MEM_FLAGS)?;
+    let host_address = memory.info::<usize>(ffi::CL_MEM_HOST_PTR)?;
+    let refusal = if memory.info::<u32>(ffi::CL_MEM_TYPE)? != ffi::CL_MEM_OBJECT_BUFFER {
+        "only buffers can be imported, not images"
+    } else if flags & ffi::CL_MEM_WRITE_ONLY != 0 {
+        "plans read back what they write: create the buffer with CL_MEM_READ_WRITE"
+    } else if flags & ffi::CL_MEM_READ_ONLY != 0 && is_writable {
+        "the buffer was created with CL_MEM_READ_ONLY: import it read-only"
+    } else if flags & ffi::CL_MEM_USE_HOST_PTR != 0 && host_address % Lent::ALIGNMENT != 0 {
+        "the host memory behind a CL_MEM_USE_HOST_PTR buffer must be aligned to 16 bytes"
+    } else {
+        return Ok(());
+    };
+    Err(Error::invalid(refusal))
+}
+
+/// The [`Import::space`] of `memory`, and where it starts there.
+fn place_of(memory: &cl::Memory) -> Result<(usize, usize)> {
+    if memory.info::<u64>(ffi::CL_MEM_FLAGS)? & ffi::CL_MEM_USE_HOST_PTR != 0 {
+        return Ok((0, memory.info(ffi::CL_MEM_HOST_PTR)?));
+    }
+    match memory.info(ffi::CL_MEM_ASSOCIATED_MEMOBJECT)? {
+        0 => Ok((memory.raw() as usize, 0)),
+        parent => Ok((parent, memory.info(ffi::CL_MEM_OFFSET)?)),
+    }
+}

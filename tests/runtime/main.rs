@@ -1,0 +1,19 @@
+//! Devices, buffers and queues through the public API.
+
+mod buffers;
+mod devices;
+#[cfg(feature = "interop")]
+mod interop;
+mod queues;
+
+use std::fmt::Debug;
+
+use clspectra::{ErrorKind, Result};
+
+/// Checks the kind of an error, and that its message holds each of `words`.
+#[track_caller]
+fn assert_fails<T: Debug>(result: Result<T>, kind: ErrorKind, words: &[&str]) {
+    let error = result.unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    assert!(words.iter().all(|word| error.to_string().contains(word)), "{error}");
+}
