@@ -1,75 +1,68 @@
 //! Lets the crate link where only the OpenCL loader is installed.
 //!
 //! `ocl` links `libOpenCL.so`, which Linux distributions keep in a development package. A linker
-//! script of that name stands in for it and names the loader itself. Nothing here fails, so the
-//! crate can be checked and documented with no OpenCL at all.
+//! script of that name stands in for it and names the loader itself. A missing loader is no error
+//! here, so the crate can be checked and documented with no OpenCL at all.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 
 const LOADER: &str = "libOpenCL.so.1";
 
-/// Linkers print the name of a library that they cannot find, which makes it the one place where
+/// Linkers print the name of a file that they cannot find, which makes it the one place where
 /// advice reaches someone who builds a dependent crate: Cargo hides a dependency's warnings.
-const ADVICE: &str = "clspectra needs the OpenCL loader - install ocl-icd-libopencl1 \
+const ADVICE: &str = "the OpenCL loader that clspectra needs - install ocl-icd-libopencl1 \
                       on Debian or Ubuntu or ocl-icd on Fedora or Arch";
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rerun-if-env-changed=LIBRARY_PATH");
-    println!("cargo::rerun-if-env-changed=LD_LIBRARY_PATH");
-    if target("OS") != "linux" {
+    if variable("CARGO_CFG_TARGET_OS") != "linux" {
         return Ok(());
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    let script = match find_loader() {
-        Some(loader) => format!("INPUT(\"{}\")\n", loader.display()),
-        // A cross linker has folders of its own.
-        None if env::var_os("HOST") != env::var_os("TARGET") => format!("INPUT(-l:{LOADER})\n"),
-        None => {
-            println!("cargo::warning={ADVICE}");
-            // A path that does not exist makes Cargo look again at every build.
-            println!("cargo::rerun-if-changed={}", out.join("loader-is-missing").display());
-            format!("INPUT(-l:{LOADER})\nINPUT(\"{ADVICE}\")\n")
-        }
+    let input = if linker_finds_loader(&out) {
+        format!("-l:{LOADER}")
+    } else if let Some(loader) = loader_at_run_time() {
+        format!("\"{}\"", loader.display())
+    } else if variable("CARGO_ENCODED_RUSTFLAGS").contains("-L") {
+        // The caller's own folders may hold it.
+        format!("-l:{LOADER}")
+    } else {
+        println!("cargo::warning=cannot find {ADVICE}");
+        // A path that does not exist makes Cargo look again at every build.
+        println!("cargo::rerun-if-changed={}", out.join("loader-is-missing").display());
+        format!("\"{ADVICE}\"")
     };
-    fs::write(out.join("libOpenCL.so"), script)?;
+    fs::write(out.join("libOpenCL.so"), format!("INPUT({input})\n"))?;
     println!("cargo::rustc-link-search=native={}", out.display());
     Ok(())
 }
 
-fn target(property: &str) -> String {
-    env::var(format!("CARGO_CFG_TARGET_{property}")).unwrap_or_default()
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
 }
 
-/// The loader of the machine that builds, if that is also the target.
-fn find_loader() -> Option<PathBuf> {
-    if env::var_os("HOST") != env::var_os("TARGET") {
-        return None;
+/// Tries a link. A cross linker, or one that cannot be started, is given the benefit of the doubt.
+fn linker_finds_loader(out: &Path) -> bool {
+    if variable("HOST") != variable("TARGET") {
+        return true;
     }
-    let from_environment = ["LIBRARY_PATH", "LD_LIBRARY_PATH"]
-        .into_iter()
-        .filter_map(env::var_os)
-        .flat_map(|folders| env::split_paths(&folders).collect::<Vec<_>>());
-    let multiarch = Path::new("/usr/lib").join(format!("{}-linux-gnu", target("ARCH")));
-    let usual = ["/usr/lib64", "/usr/lib", "/usr/local/lib", "/lib64", "/lib"].map(PathBuf::from);
-    from_environment
-        .chain([multiarch])
-        .chain(usual)
-        .map(|folder| folder.join(LOADER))
-        .chain(known_to_dynamic_linker())
-        .find(|loader| loader.is_absolute() && loader.is_file())
+    Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()))
+        .args(["-shared", &format!("-l:{LOADER}"), "-o"])
+        .arg(out.join("trial.so"))
+        .output()
+        .map_or(true, |link| link.status.success())
 }
 
-/// Loaders in other folders, such as a vendor's toolkit.
-fn known_to_dynamic_linker() -> Vec<PathBuf> {
-    let Ok(listing) = std::process::Command::new("/sbin/ldconfig").arg("-p").output() else {
-        return Vec::new();
-    };
-    String::from_utf8_lossy(&listing.stdout)
-        .lines()
-        .filter_map(|line| line.split_once(" => "))
-        .map(|(_, path)| PathBuf::from(path))
-        .filter(|path| path.ends_with(LOADER))
-        .collect()
+/// A loader in a folder that only the dynamic linker searches, such as a vendor's toolkit.
+fn loader_at_run_time() -> Option<PathBuf> {
+    let folders = variable("LD_LIBRARY_PATH");
+    let listing = Command::new("/sbin/ldconfig").arg("-p").output().map(|output| output.stdout);
+    let listing = String::from_utf8(listing.unwrap_or_default()).unwrap_or_default();
+    let cached = listing.lines().filter_map(|line| Some(line.split_once(" => ")?.1.into()));
+    env::split_paths(&folders)
+        .map(|folder| folder.join(LOADER))
+        .chain(cached)
+        .find(|path| path.ends_with(LOADER) && path.is_absolute() && path.is_file())
 }
