@@ -1,3 +1,31 @@
 //! The `clspectra` command.
 
-fn main() {}
+mod array;
+mod commands;
+mod input;
+mod output;
+mod plot;
+mod progress;
+
+use std::panic;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    let invocation = commands::Invocation::parse();
+    // A decoder may yet meet a file that it cannot cope with.
+    panic::set_hook(Box::new(|fault| {
+        report(&format!("internal fault, please report it: {fault}").replace('\n', " "))
+    }));
+    match panic::catch_unwind(|| invocation.run()) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => report(&format!("{error:#}")),
+        Err(_) => {}
+    }
+    ExitCode::FAILURE
+}
+
+fn report(error: &str) {
+    output::remark(&format!("error: {}", error.trim_end()));
+}

@@ -1,0 +1,239 @@
+//! `clspectra histogram`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use clspectra::{Countable, Counts, Histogram, HistogramBuilder, Pixels};
+
+use super::DeviceChoice;
+use crate::array::{Array, Values};
+use crate::input::{Input, Picture};
+use crate::output::{self, Output, csv, npy};
+use crate::plot::{self, Bars, Series};
+use crate::progress;
+
+#[derive(Args)]
+pub struct Options {
+    /// An image (PNG, JPEG, TIFF, BMP), a .npy array or a WAV recording
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    /// Where to write the counts, or a plot of them [default: a plot in the terminal]
+    #[arg(short = 'o', value_name = "OUT.npy|OUT.csv|OUT.png")]
+    destination: Option<PathBuf>,
+    /// The number of even bins [default: 256]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    bins: Option<usize>,
+    /// The first and the last edge [default: all that a pixel can hold, or the data's own range]
+    #[arg(long, value_name = "LO,HI", value_parser = parse_range, allow_hyphen_values = true)]
+    range: Option<(f64, f64)>,
+    /// The edges of the bins, increasing
+    #[arg(long, value_name = "FILE.npy", conflicts_with_all = ["bins", "range"])]
+    edges: Option<PathBuf>,
+    /// Count each channel of an image or a recording apart
+    #[arg(long)]
+    per_channel: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Npy,
+    Csv,
+    Png,
+}
+
+const FORMATS: [(&str, Format); 3] =
+    [("npy", Format::Npy), ("csv", Format::Csv), ("png", Format::Png)];
+
+fn parse_range(text: &str) -> Result<(f64, f64), &'static str> {
+    let number = |text: &str| text.trim().parse().ok();
+    let range = text.split_once(',').and_then(|(low, high)| number(low).zip(number(high)));
+    range.ok_or("expected two numbers with a comma between them, such as -0.5,2")
+}
+
+impl Options {
+    pub fn run(self, device: &DeviceChoice) -> Result<()> {
+        let output = self.destination.as_deref().map(|path| Output::prepare(path, &FORMATS));
+        let output = output.transpose()?;
+        let edges = self.edges.as_deref().map(read_edges).transpose()?;
+        let input = Input::read(&self.input)?;
+        let (quantity, unit, names) = self.labels(&input);
+
+        let counter = Counter { options: &self, edges, device };
+        let histograms = progress::spin("counting", || counter.count(input))?;
+        let series: Vec<Series> = (names.into_iter().zip(&histograms))
+            .map(|(name, counts)| Series { name, counts: counts.bins() })
+            .collect();
+        let file_name = self.input.file_name().unwrap_or_default().display();
+        let total: u64 = histograms.iter().map(Counts::total).sum();
+        let title = match self.per_channel {
+            true => format!("{file_name}, by channel"),
+            false => format!("{file_name}: {total} {unit}"),
+        };
+        let bars = Bars { title, quantity, unit, edges: histograms[0].edges(), series: &series };
+
+        match output {
+            None => output::print(&plot::terminal::draw(&bars))?,
+            Some((output, format)) => output.write(|file| match format {
+                Format::Npy => npy::write(file, &self.to_array(&series)),
+                Format::Csv => csv::write(file, bars.edges, &series),
+                Format::Png => plot::png::write_bars(file, &bars),
+            })?,
+        }
+        remark_on_strays(&histograms);
+        Ok(())
+    }
+
+    /// What the edges measure, what is counted, and the name of each histogram.
+    fn labels(&self, input: &Input) -> (&'static str, &'static str, Vec<String>) {
+        let whole = vec!["count".to_owned()];
+        match (input, self.per_channel) {
+            (Input::Array(_), _) => ("value", "values", whole),
+            (Input::Picture(_), false) => ("brightness", "pixels", whole),
+            (Input::Picture(picture), true) => {
+                ("level", "pixels", picture.channel_names().iter().map(|&n| n.to_owned()).collect())
+            }
+            (Input::Recording(_), false) => ("amplitude", "samples", whole),
+            (Input::Recording(recording), true) => {
+                let numbers = 1..=recording.channels();
+                ("amplitude", "samples", numbers.map(|n| format!("channel {n}")).collect())
+            }
+        }
+    }
+
+    fn to_array(&self, series: &[Series]) -> Array {
+        let bins = series[0].counts.len();
+        let shape = if self.per_channel { vec![series.len(), bins] } else { vec![bins] };
+        Array::new(shape, Vec::from_iter(series.iter().flat_map(|s| s.counts).copied()))
+    }
+}
+
+fn read_edges(path: &Path) -> Result<Vec<f64>> {
+    let edges = match Input::read(path)? {
+        Input::Array(array) if array.shape.len() == 1 => array.values.into_reals(),
+        _ => None,
+    };
+    edges.with_context(|| {
+        format!("the edges in {} must be a 1-D array of real numbers", path.display())
+    })
+}
+
+/// No output has a place for the samples that fall in no bin.
+fn remark_on_strays(histograms: &[Counts]) {
+    let sum = |count: fn(&Counts) -> u64| histograms.iter().map(count).sum::<u64>();
+    let (below, above, nan) = (sum(Counts::below), sum(Counts::above), sum(Counts::nan));
+    if below + above + nan > 0 {
+        output::remark(&format!("in no bin: {below} below the range, {above} above it, {nan} NaN"));
+    }
+}
+
+struct Counter<'a> {
+    options: &'a Options,
+    edges: Option<Vec<f64>>,
+    device: &'a DeviceChoice,
+}
+
+/// How the values are shared out among histograms.
+#[derive(Clone, Copy)]
+enum Channels {
+    /// As in an image.
+    Interleaved(usize),
+    /// One after another, as in a recording.
+    Consecutive(usize),
+}
+
+const WHOLE: Channels = Channels::Interleaved(1);
+
+impl Counter<'_> {
+    fn count(&self, input: Input) -> Result<Vec<Counts>> {
+        match (input, self.options.per_channel) {
+            (Input::Array(array), false) => self.count_values(array.values, WHOLE),
+            (Input::Array(_), true) => {
+                bail!("an array does not say which axis is its channels; leave out --per-channel")
+            }
+            (Input::Picture(picture), _) => self.count_picture(picture),
+            (Input::Recording(recording), per_channel) => {
+                let channels = if per_channel { recording.channels() } else { 1 };
+                self.count_values(recording.samples.values, Channels::Consecutive(channels))
+            }
+        }
+    }
+
+    fn count_picture(&self, picture: Picture) -> Result<Vec<Counts>> {
+        let layout = picture.channels - 1;
+        match &picture.samples {
+            Values::U8(samples) => {
+                let formats = [Pixels::Gray8, Pixels::GrayAlpha8, Pixels::Rgb8, Pixels::Rgba8];
+                self.count_pixels(samples, formats[layout])
+            }
+            Values::U16(samples) => {
+                let formats = [Pixels::Gray16, Pixels::GrayAlpha16, Pixels::Rgb16, Pixels::Rgba16];
+                self.count_pixels(samples, formats[layout])
+            }
+            // Other depths have no black and white of their own, so they count as arrays do.
+            _ if self.options.per_channel => {
+                self.count_values(picture.samples, Channels::Interleaved(picture.channels))
+            }
+            _ => self.count_values(picture.brightness().values, WHOLE),
+        }
+    }
+
+    fn count_pixels<T: Countable>(&self, samples: &[T], pixels: Pixels<T>) -> Result<Vec<Counts>> {
+        let builder =
+            if self.options.per_channel { Histogram::per_channel } else { Histogram::luma };
+        Ok(self.plan(builder(pixels))?.count_host(samples)?)
+    }
+
+    fn count_values(&self, values: Values, channels: Channels) -> Result<Vec<Counts>> {
+        match values {
+            Values::U8(samples) => self.count_samples(&samples, channels),
+            Values::I8(samples) => self.count_samples(&samples, channels),
+            Values::U16(samples) => self.count_samples(&samples, channels),
+            Values::I16(samples) => self.count_samples(&samples, channels),
+            Values::U32(samples) => self.count_samples(&samples, channels),
+            Values::I32(samples) => self.count_samples(&samples, channels),
+            Values::F32(samples) => self.count_samples(&samples, channels),
+            // NumPy too compares 64-bit integers with the edges as f64.
+            wide => {
+                let samples = wide.into_reals::<f64>().context(
+                    "complex values have no order; save their magnitudes or their real parts",
+                )?;
+                self.count_samples(&samples, channels)
+            }
+        }
+    }
+
+    fn count_samples<T: Countable>(
+        &self,
+        samples: &[T],
+        channels: Channels,
+    ) -> Result<Vec<Counts>> {
+        let (interleaved, runs) = match channels {
+            Channels::Interleaved(channels) => (channels, 1),
+            Channels::Consecutive(channels) => (1, channels),
+        };
+        let mut plan = self.plan(Histogram::builder().channels(interleaved))?;
+        if self.options.range.is_none() && self.edges.is_none() {
+            plan = plan.fit_host(samples)?;
+        }
+        let len = samples.len() / runs;
+        let mut histograms = Vec::new();
+        for run in 0..runs {
+            histograms.extend(plan.count_host(&samples[run * len..][..len])?);
+        }
+        Ok(histograms)
+    }
+
+    fn plan<T: Countable>(&self, mut builder: HistogramBuilder<T>) -> Result<Histogram<T>> {
+        if let Some(bins) = self.options.bins {
+            builder = builder.bins(bins);
+        }
+        if let Some((low, high)) = self.options.range {
+            builder = builder.range(low, high);
+        }
+        if let Some(edges) = &self.edges {
+            builder = builder.edges(&edges[..]);
+        }
+        Ok(builder.build(&self.device.open()?)?)
+    }
+}

@@ -1,0 +1,52 @@
+//! The commands, one to a file.
+
+mod devices;
+mod histogram;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+use clspectra::Device;
+
+/// FFTs and histograms of arrays, images and recordings on any OpenCL device
+#[derive(Parser)]
+#[command(name = "clspectra", version)]
+pub struct Invocation {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    device: DeviceChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the OpenCL devices, and mark the one that would be used
+    Devices(devices::Options),
+    /// Count an image's brightness, or the values of an array or a recording
+    Histogram(histogram::Options),
+}
+
+impl Invocation {
+    pub fn run(self) -> Result<()> {
+        match self.command {
+            Command::Devices(options) => options.run(&self.device),
+            Command::Histogram(options) => options.run(&self.device),
+        }
+    }
+}
+
+/// Commands open the device last, so that a mistake in a file or a flag is reported at once.
+#[derive(Args)]
+struct DeviceChoice {
+    /// The device's index, or part of its name [default: CLSPECTRA_DEVICE, or else the best]
+    #[arg(long, global = true, value_name = "INDEX|NAME", display_order = 100)]
+    device: Option<String>,
+}
+
+impl DeviceChoice {
+    fn open(&self) -> clspectra::Result<Device> {
+        match &self.device {
+            Some(choice) => Device::builder().select(choice).open(),
+            None => Device::best(),
+        }
+    }
+}

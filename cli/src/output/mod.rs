@@ -1,0 +1,83 @@
+//! Writing results, so that a failed run leaves an existing file as it was.
+
+pub mod csv;
+pub mod npy;
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use tempfile::NamedTempFile;
+
+/// A file that is going to be written.
+pub struct Output {
+    /// As the user gave it.
+    name: PathBuf,
+    /// With links followed, so that they survive the replacement.
+    target: PathBuf,
+}
+
+impl Output {
+    /// Picks one of `formats` by the extension, and checks before any work that the file can be made.
+    pub fn prepare<F: Copy>(path: &Path, formats: &[(&str, F)]) -> Result<(Self, F)> {
+        let extension = path.extension().unwrap_or_default();
+        let Some(&(_, format)) = formats.iter().find(|(e, _)| extension.eq_ignore_ascii_case(e))
+        else {
+            let known: Vec<String> = formats.iter().map(|(e, _)| format!(".{e}")).collect();
+            bail!("cannot write {}: its name must end in {}", path.display(), known.join(" or "));
+        };
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let output = Self { name: path.to_owned(), target };
+        // Dropped at once, so that an interrupted run leaves no draft behind.
+        output.draft().with_context(|| output.failure())?;
+        Ok((output, format))
+    }
+
+    /// Fills a draft beside the file, which takes the file's place only when it is complete.
+    pub fn write(&self, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+        let replace = || -> Result<()> {
+            let draft = self.draft()?;
+            let mut writer = BufWriter::with_capacity(1 << 20, draft.as_file());
+            fill(&mut writer)?;
+            writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+            draft.persist(&self.target).map_err(|failure| failure.error)?;
+            Ok(())
+        };
+        replace().with_context(|| self.failure())
+    }
+
+    fn draft(&self) -> Result<NamedTempFile> {
+        let folder = self.target.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        ensure!(folder.is_dir(), "there is no folder {}", folder.display());
+        // `File::create_new` gives the permissions of any new file, not a temporary's private ones.
+        let draft = tempfile::Builder::new()
+            .prefix(".clspectra")
+            .make_in(folder, |path| File::create_new(path))?;
+        if let Ok(existing) = fs::metadata(&self.target) {
+            ensure!(existing.is_file(), "it is not an ordinary file");
+            ensure!(!existing.permissions().readonly(), "it is read-only");
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        Ok(draft)
+    }
+
+    fn failure(&self) -> String {
+        format!("cannot write {}", self.name.display())
+    }
+}
+
+/// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
+pub fn print(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Writes one line to standard error, where a failure could not be reported anyway.
+pub fn remark(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
