@@ -62,7 +62,6 @@ impl Allocation {
             if Arc::ptr_eq(&earlier.timeline, timeline) || earlier.is_known_complete() {
                 continue;
             }
-            earlier.timeline.check()?;
             // A queue that has read the buffer since the write has already waited for that.
             if access == Access::Write || uses.read_on(timeline).is_none() {
                 timeline.record(Some(&earlier.event()?))?;

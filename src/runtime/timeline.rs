@@ -109,6 +109,8 @@ impl Timeline {
 
     /// An event for all commands so far. Later commands also wait for `after`.
     pub fn record(self: &Arc<Self>, after: Option<&Event>) -> Result<Event> {
+        // Not every driver passes on a failure that came before the wait was enqueued.
+        after.map_or(Ok(()), Event::check)?;
         let marker = self.mark(&mut lock(&self.state), after.map(Event::raw))?;
         Ok(self.event(marker))
     }
@@ -148,10 +150,8 @@ impl Timeline {
 
     fn mark(&self, state: &mut State, after: Option<&cl::Event>) -> Result<Marker> {
         // A caller who only ever records must not pile up markers.
-        while state.markers.len() as u64 > MARKER_INTERVAL
-            && matches!(state.markers[0].raw.is_complete(), Ok(true))
-        {
-            state.markers.pop_front();
+        if state.markers.len() as u64 > MARKER_INTERVAL {
+            self.retire_ended(state);
         }
         let raw = Arc::new(self.raw.marker(after)?);
         state.enqueued += 1;
@@ -173,24 +173,43 @@ impl Timeline {
     }
 
     /// Takes note that the commands up to `number` have ended, with this outcome.
-    fn settle(&self, number: u64, mut outcome: Result<()>) -> Result<()> {
+    fn settle(&self, number: u64, outcome: Result<()>) -> Result<()> {
         let mut state = lock(&self.state);
-        while state.markers.front().is_some_and(|marker| marker.number <= number) {
-            // Not every driver passes a failure on to later commands.
-            if let Some(earlier) = state.markers.pop_front().filter(|m| m.number < number) {
-                outcome = earlier.raw.is_complete().and(outcome);
+        self.retire_ended(&mut state);
+        self.note_end(number, outcome);
+        let ended = state.markers.partition_point(|marker| marker.number <= number);
+        state.markers.drain(..ended);
+        self.failure()
+    }
+
+    /// Fails if work on this queue has failed, as far as can be seen without waiting.
+    fn poll(&self) -> Result<()> {
+        self.retire_ended(&mut lock(&self.state));
+        self.failure()
+    }
+
+    /// Looks at every marker, as not every driver passes a failure on to later commands.
+    fn retire_ended(&self, state: &mut State) {
+        while let Some(oldest) = state.markers.front() {
+            match oldest.raw.is_complete() {
+                Ok(false) => break,
+                outcome => self.note_end(oldest.number, outcome.map(drop)),
             }
+            state.markers.pop_front();
         }
+    }
+
+    fn note_end(&self, number: u64, outcome: Result<()>) {
         if let Err(error) = outcome {
             self.failure.get_or_init(|| error);
         }
-        self.check()?;
-        self.completed.fetch_max(number, Ordering::AcqRel);
-        Ok(())
+        // After a failure nothing counts as complete, so other queues come to ask.
+        if self.failure.get().is_none() {
+            self.completed.fetch_max(number, Ordering::AcqRel);
+        }
     }
 
-    /// Fails if work on this queue is known to have failed.
-    pub fn check(&self) -> Result<()> {
+    fn failure(&self) -> Result<()> {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 }
@@ -225,6 +244,14 @@ impl Event {
 
     pub(crate) fn raw(&self) -> &cl::Event {
         &self.marker.raw
+    }
+
+    /// Fails if the work before this event is already seen to have failed.
+    fn check(&self) -> Result<()> {
+        match &self.timeline {
+            Some(timeline) => timeline.poll(),
+            None => self.raw().is_complete().map(drop),
+        }
     }
 
     fn settle(&self, outcome: Result<()>) -> Result<()> {

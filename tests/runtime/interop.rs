@@ -165,15 +165,47 @@ fn a_queue_that_is_held_up_takes_a_bounded_number_of_commands() {
     assert_eq!(buffer.to_vec().unwrap(), [6000]);
 }
 
+fn fail(gate: &ocl::Event) {
+    // SAFETY: a live user event, whose status is set once.
+    assert_eq!(unsafe { ocl::ffi::clSetUserEventStatus(*gate.as_ptr_ref(), -5) }, 0);
+}
+
 #[test]
 fn work_that_fails_is_an_error_at_every_later_wait() {
     let guest = Guest::new();
+    let mut buffer = guest.device.upload(&[1]).unwrap();
     let gate = guest.hold();
-    let after = guest.device.queue().record().unwrap();
-    // SAFETY: a live user event, whose status is set once.
-    let status = unsafe { ocl::ffi::clSetUserEventStatus(*gate.as_ptr_ref(), -5) };
-    assert_eq!(status, 0);
-    assert_fails(after.wait(), ErrorKind::DeviceFailed, &["failed"]);
-    assert_fails(after.is_complete(), ErrorKind::DeviceFailed, &[]);
+    buffer.fill(2).unwrap();
+    let filled = guest.device.queue().record().unwrap();
+    fail(&gate);
+    assert_fails(buffer.to_vec(), ErrorKind::DeviceFailed, &["failed"]);
+    assert_fails(filled.wait(), ErrorKind::DeviceFailed, &[]);
+    assert_fails(filled.is_complete(), ErrorKind::DeviceFailed, &[]);
     assert_fails(guest.device.finish(), ErrorKind::DeviceFailed, &[]);
+}
+
+#[test]
+fn failed_work_is_not_read_as_a_result_on_another_queue() {
+    let guest = Guest::new();
+    let other_queue = ocl::Queue::new(&guest.context, guest.queue.device(), None).unwrap();
+    let other = interop::open(Device::builder(), &other_queue).unwrap();
+    let (mut buffer, mut copy) = (guest.device.upload(&[1]).unwrap(), other.upload(&[0]).unwrap());
+    let gate = guest.hold();
+    buffer.fill(2).unwrap();
+    fail(&gate);
+    assert_fails(
+        copy.copy_from(&buffer).and_then(|()| copy.to_vec()),
+        ErrorKind::DeviceFailed,
+        &[],
+    );
+}
+
+#[test]
+fn an_event_that_has_already_failed_is_not_waited_for() {
+    let guest = Guest::new();
+    let gate = ocl::Event::user(&guest.context).unwrap();
+    fail(&gate);
+    let event = interop::import_event(&guest.device, &gate).unwrap();
+    assert_fails(guest.device.queue().wait_for(&event), ErrorKind::DeviceFailed, &[]);
+    guest.device.finish().unwrap();
 }
