@@ -14,7 +14,8 @@ pub(super) fn chunks(job: &Job<'_, '_>) -> Result<Option<Chunks>> {
         return Ok(None);
     }
     let chunks = Chunks::new(job, CHUNK_BYTES, 1)?.with_multiple_of(Lent::ALIGNMENT);
-    let is_aligned = |data: &[u8]| data.is_empty() || data.as_ptr().addr() % Lent::ALIGNMENT == 0;
+    let is_aligned =
+        |data: &[u8]| data.is_empty() || data.as_ptr().addr().is_multiple_of(Lent::ALIGNMENT);
     // Chunks are evenly spaced, so the first two speak for all.
     let mut first_two = (0..chunks.count().min(2)).map(|chunk| chunks.items_of(chunk));
     let aligned = first_two.all(|items| {

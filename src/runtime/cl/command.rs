@@ -112,7 +112,7 @@ impl Event {
     pub fn is_complete(&self) -> Result<bool> {
         let status = self.info::<i32>(ffi::CL_EVENT_COMMAND_EXECUTION_STATUS)?;
         check("an enqueued command", status.min(ffi::CL_SUCCESS))?;
-        Ok(status == ffi::CL_COMPLETE as i32)
+        Ok(status == ffi::CL_COMPLETE)
     }
 
     pub fn wait(&self) -> Result<()> {
