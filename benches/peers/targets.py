@@ -5,13 +5,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .results import CUFFT, OURS, VKFFT, WITH_TABLE, Record, Results
+from .results import (
+    CUB,
+    CUDA,
+    CUFFT,
+    ONE_THREAD,
+    OURS,
+    VKFFT,
+    WITH_TABLE,
+    Record,
+    Results,
+)
 
 PEERS = (CUFFT, VKFFT)
 MEAN_SPEED_UPS = {"suite": 1.25, "random": 1.15}
 WORST_ROW = 1.10
 MOST_COPIES = {
-    **{f"c32:{n}": 1.05 for n in (8, 16, 64, 256, 1024, 4096, 100, 1000, 1080, 1920, 2187)},
+    **{
+        f"c32:{n}": 1.05
+        for n in (8, 16, 64, 256, 1024, 4096, 100, 1000, 1080, 1920, 2187)
+    },
     **{f"c64:{n}": 1.05 for n in (256, 1000, 1024)},
     **{f"c32:{shape}": 1.12 for shape in (8192, 16384, 5005, "32x32", "64x64")},
 }
@@ -27,6 +40,16 @@ PIPELINE_SPEED_UPS = {
     "loop:c32:1024x1024": 1.5,
 }
 PLAN_MILLISECONDS = {"warm-disk": 20.0, "same-process": 1.0}
+HISTOGRAMS = [
+    f"{kind}:{data}"
+    for kind in ("u8:256", "rgb8:256", "u16:4096", "u16:65536", "f32:256", "f32:2048")
+    for data in ("uniform", "constant", "photo")
+]
+CUB_SPEED_UPS = {
+    **dict.fromkeys(HISTOGRAMS, 1 / 1.05),
+    "u8:256:uniform": 1.25,
+    "u8:256:uniform:1280x1024": 1.0,
+}
 
 RELATIONS = {">=": operator.ge, "<=": operator.le, "<": operator.lt}
 
@@ -43,7 +66,9 @@ class Target:
     def verdict(self) -> str:
         if self.value is None:
             return "not measured"
-        verdict = "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
+        verdict = (
+            "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
+        )
         if self.rows_lacking:
             return f"INCOMPLETE: {self.rows_lacking} of the rows lacking, {verdict} on the rest"
         return verdict
@@ -56,12 +81,16 @@ def targets(results: Results) -> Iterator[Target]:
         yield from _single_rows(results, section)
     if results.of("planning"):
         yield from _planning(results)
+    if results.of("histogram"):
+        yield from _histograms(results)
 
 
 def _whole_sections(results: Results) -> Iterator[Target]:
     for section, limit in MEAN_SPEED_UPS.items():
         for peer in PEERS if results.of(section) else ():
-            ratios = [results.speed_up(section, name, peer) for name in results.names(section)]
+            ratios = [
+                results.speed_up(section, name, peer) for name in results.names(section)
+            ]
             figure = f"{section}: speed over {peer}'s, geometric mean"
             yield Target(figure, _mean(ratios), ">=", limit, ratios.count(None))
     if results.of("suite"):
@@ -84,8 +113,12 @@ def _worst_row(results: Results) -> Target:
 def _errors(results: Results) -> Iterator[Target]:
     names = [name for name in results.names("suite") if name.startswith(("c32", "r32"))]
     ours = {name: results.best("suite", name, OURS) for name in names}
-    rivals = {peer: [results.best("suite", name, peer) for name in names] for peer in PEERS}
-    with_table = [r for r in results.of("suite") if r.variant == WITH_TABLE and r.name in ours]
+    rivals = {
+        peer: [results.best("suite", name, peer) for name in names] for peer in PEERS
+    }
+    with_table = [
+        r for r in results.of("suite") if r.variant == WITH_TABLE and r.name in ours
+    ]
     rivals[f"{VKFFT} {WITH_TABLE}"] = with_table
     for rival, records in rivals.items():
         pairs = [(_error(ours[record.name]), _error(record)) for record in records]
@@ -93,7 +126,10 @@ def _errors(results: Results) -> Iterator[Target]:
         our_mean, their_mean = (_mean([pair[side] for pair in both]) for side in (0, 1))
         figure, ratio = f"suite: mean f32 error, against {rival}", None
         if our_mean and their_mean:
-            figure, ratio = f"{figure} ({our_mean:.1e} / {their_mean:.1e})", our_mean / their_mean
+            figure, ratio = (
+                f"{figure} ({our_mean:.1e} / {their_mean:.1e})",
+                our_mean / their_mean,
+            )
         yield Target(figure, ratio, "<", 1, len(names) - len(both))
 
 
@@ -101,7 +137,12 @@ def _single_rows(results: Results, section: str) -> Iterator[Target]:
     speed_ups = CUFFT_SPEED_UPS | PIPELINE_SPEED_UPS
     for name in results.names(section):
         if name in MOST_COPIES:
-            yield Target(f"{name}: copies", results.copies(section, name), "<=", MOST_COPIES[name])
+            yield Target(
+                f"{name}: copies",
+                results.copies(section, name),
+                "<=",
+                MOST_COPIES[name],
+            )
         if name in speed_ups:
             ratio = results.speed_up(section, name, CUFFT)
             yield Target(f"{name}: speed over {CUFFT}'s", ratio, ">=", speed_ups[name])
@@ -113,6 +154,27 @@ def _planning(results: Results) -> Iterator[Target]:
     for name, limit in PLAN_MILLISECONDS.items():
         seconds = results.best("planning", name, OURS).time
         yield Target(f"planning, {name}: ms", seconds and seconds * 1e3, "<=", limit)
+
+
+def _histograms(results: Results) -> Iterator[Target]:
+    def time(name: str, library: str) -> float | None:
+        return results.best("histogram", name, library).time
+
+    ratios = {name: results.speed_up("histogram", name, CUB) for name in CUB_SPEED_UPS}
+    large = [ratios[name] for name in HISTOGRAMS]
+    figure = f"histogram: speed over {CUB}'s, geometric mean"
+    yield Target(figure, _mean(large), ">=", 1.5, large.count(None))
+    for name, limit in CUB_SPEED_UPS.items():
+        yield Target(f"histogram {name}: speed over {CUB}'s", ratios[name], ">=", limit)
+    for name in HISTOGRAMS:
+        if int(name.split(":")[1]) <= 4096:
+            ours, read = time(name, OURS), time("read", CUDA)
+            yield Target(
+                f"histogram {name}: reads", ours and read and ours / read, "<=", 1.3
+            )
+    ours, host = time("luma:1280x1024", OURS), time("luma:1280x1024:host", ONE_THREAD)
+    figure = f"histogram luma:1280x1024: speed over {ONE_THREAD}'s"
+    yield Target(figure, ours and host and host / ours, ">=", 30)
 
 
 def _error(record: Record) -> float | None:

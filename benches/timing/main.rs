@@ -4,6 +4,7 @@
 //! [`Bench::time`] and adds [`report::Record`]s to `bench.report`, and list it in [`MODULES`].
 
 mod copy;
+mod histogram;
 mod options;
 mod random;
 mod report;
@@ -24,7 +25,10 @@ struct Module {
     run: fn(&mut Bench) -> Result<()>,
 }
 
-const MODULES: &[Module] = &[Module { sections: &[copy::SECTION], run: copy::run }];
+const MODULES: &[Module] = &[
+    Module { sections: &[copy::SECTION], run: copy::run },
+    Module { sections: &[histogram::SECTION], run: histogram::run },
+];
 
 /// What every section works with.
 struct Bench {

@@ -37,6 +37,10 @@ pub struct Options {
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
 
+    /// A photograph for the section `histogram`, as an 8-bit binary PPM file
+    #[arg(long, value_name = "FILE")]
+    pub photo: Option<PathBuf>,
+
     /// Write the results to this file, after every row
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,

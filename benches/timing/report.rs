@@ -89,6 +89,7 @@ struct Setup {
     portable: bool,
     bytes: usize,
     seed: u64,
+    photo: Option<PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -113,6 +114,7 @@ impl Report {
             portable: options.portable,
             bytes: options.bytes(),
             seed: options.seed,
+            photo: options.photo.clone(),
         };
         let records = match &options.json {
             Some(path) if options.resume && path.exists() => earlier_records(path, &setup)
