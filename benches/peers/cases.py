@@ -72,16 +72,12 @@ class Case:
 
     @property
     def signal(self) -> Layout:
-        return Layout(
-            (self.batch, *self.shape), self.scalar if self.real else self.spectrum.dtype
-        )
+        return Layout((self.batch, *self.shape), self.scalar if self.real else self.spectrum.dtype)
 
     @property
     def spectrum(self) -> Layout:
         width = self.shape[-1] // 2 + 1 if self.real else self.shape[-1]
-        return Layout(
-            (self.batch, *self.shape[:-1], width), np.result_type(self.scalar, "c8")
-        )
+        return Layout((self.batch, *self.shape[:-1], width), np.result_type(self.scalar, "c8"))
 
     @property
     def input(self) -> Layout:
@@ -120,9 +116,7 @@ class Workload:
         self.inputs: dict[np.dtype[Any], Array] = {}
         for scalar in {case.scalar for case in cases}:
             size = max(case.input.bytes for case in cases if case.scalar == scalar)
-            self.inputs[scalar] = random_values(size // scalar.itemsize, scalar).view(
-                "u1"
-            )
+            self.inputs[scalar] = random_values(size // scalar.itemsize, scalar).view("u1")
 
         longest_first = sorted(set(cases), key=lambda case: -case.input.item_bytes)
         with ThreadPoolExecutor(CORES) as pool:
@@ -130,9 +124,7 @@ class Workload:
                 case: [pool.submit(self._end, case, items) for items in case.ends()]
                 for case in longest_first
             }
-        self.ends = {
-            case: [end.result() for end in ends] for case, ends in futures.items()
-        }
+        self.ends = {case: [end.result() for end in ends] for case, ends in futures.items()}
 
     def _end(self, case: Case, items: slice) -> End:
         given = case.input.view(self.inputs[case.scalar])[items]

@@ -17,10 +17,7 @@ def main() -> int:
     try:
         return int(arguments.command(arguments))
     except ModuleNotFoundError as error:
-        print(
-            f"compare: {error}; docs/benchmarks.md lists what to install",
-            file=sys.stderr,
-        )
+        print(f"compare: {error}; docs/benchmarks.md lists what to install", file=sys.stderr)
     except (CompareError, OSError) as error:
         print(f"compare: {error}", file=sys.stderr)
     return 2
@@ -32,35 +29,17 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    run = commands.add_parser(
-        "run", help="time everything, and write JSON and Markdown"
-    )
+    run = commands.add_parser("run", help="time everything, and write JSON and Markdown")
     run.set_defaults(command=_run)
-    run.add_argument(
-        "work", nargs="*", metavar="SECTION|ROW", help="default: every section"
-    )
-    run.add_argument(
-        "--out", type=Path, default=ours.ROOT / "target/compare", metavar="FOLDER"
-    )
-    run.add_argument(
-        "--program", type=Path, help="a built timing program; default: build it"
-    )
-    run.add_argument(
-        "--skip", action="append", default=[], choices=PEERS, help="leave a peer out"
-    )
-    run.add_argument(
-        "--device", help="an index, or part of a name; default: the best device"
-    )
-    run.add_argument(
-        "--mib", type=int, default=512, help="the size of each row's input"
-    )
+    run.add_argument("work", nargs="*", metavar="SECTION|ROW", help="default: every section")
+    run.add_argument("--out", type=Path, default=ours.ROOT / "target/compare", metavar="FOLDER")
+    run.add_argument("--program", type=Path, help="a built timing program; default: build it")
+    run.add_argument("--skip", action="append", default=[], choices=PEERS, help="leave a peer out")
+    run.add_argument("--device", help="an index, or part of a name; default: the best device")
+    run.add_argument("--mib", type=int, default=512, help="the size of each row's input")
     run.add_argument("--seed", type=int, default=1, help="for the section `random`")
-    run.add_argument(
-        "--photo", type=Path, metavar="PPM", help="for the section `histogram`"
-    )
-    run.add_argument(
-        "--portable", action="store_true", help="use no vendor capabilities"
-    )
+    run.add_argument("--photo", type=Path, metavar="PPM", help="for the section `histogram`")
+    run.add_argument("--portable", action="store_true", help="use no vendor capabilities")
 
     tables = commands.add_parser("tables", help="print saved results as Markdown")
     tables.set_defaults(command=_tables)
@@ -72,9 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     plot.add_argument("svg", type=Path, metavar="SVG")
     plot.add_argument("sections", nargs="*", metavar="SECTION", help="default: all")
 
-    build = commands.add_parser(
-        "build", help="build the timing program, and print its path"
-    )
+    build = commands.add_parser("build", help="build the timing program, and print its path")
     build.set_defaults(command=_build)
     return parser
 
@@ -85,18 +62,10 @@ def _run(arguments: argparse.Namespace) -> bool:
 
     program = arguments.program.resolve() if arguments.program else ours.build()
     known = ours.sections(program)
-    offered = [
-        name
-        for name in dict.fromkeys([*known, *PEER_SECTIONS])
-        if name != ours.NAMED_ROWS
-    ]
+    offered = [name for name in dict.fromkeys([*known, *PEER_SECTIONS]) if name != ours.NAMED_ROWS]
     work = list(dict.fromkeys(["copy", *(arguments.work or offered)]))
-    if unknown := [
-        name for name in work if name not in offered and not ours.is_row(name)
-    ]:
-        raise CompareError(
-            f"no section is called {unknown[0]}: choose from {', '.join(offered)}"
-        )
+    if unknown := [name for name in work if name not in offered and not ours.is_row(name)]:
+        raise CompareError(f"no section is called {unknown[0]}: choose from {', '.join(offered)}")
     sections = set(map(ours.section_of, work))
     our_work = [name for name in work if ours.section_of(name) in known]
     flags = [f"--mib={arguments.mib}", f"--seed={arguments.seed}"]
@@ -112,19 +81,11 @@ def _run(arguments: argparse.Namespace) -> bool:
     results = ours.run(program, our_work, flags, path)
     print(f"{OURS}: {time.perf_counter() - start:.1f} s", flush=True)
 
-    run_peers(
-        results,
-        sections,
-        [peer for key, peer in PEERS.items() if key not in arguments.skip],
-    )
+    run_peers(results, sections, [peer for key, peer in PEERS.items() if key not in arguments.skip])
     report = markdown(results)
     path.with_suffix(".md").write_text(report)
-    print(
-        f"\n{report}\n{time.perf_counter() - start:.0f} s in all; saved in {arguments.out}"
-    )
-    return any(
-        record.library == OURS and record.status != "ok" for record in results.records
-    )
+    print(f"\n{report}\n{time.perf_counter() - start:.0f} s in all; saved in {arguments.out}")
+    return any(record.library == OURS and record.status != "ok" for record in results.records)
 
 
 def _tables(arguments: argparse.Namespace) -> bool:

@@ -59,18 +59,10 @@ def _photo(path: str) -> Array:
 def _tile(data: str, channels: int, photo: str | None) -> Array:
     """Pixels, with each sample a fraction of 2^32."""
     if data == "uniform":
-        return np.random.default_rng(1).integers(
-            0, 1 << 32, (UNIFORM_TILE_PIXELS, channels), "u4"
-        )
-    pixels = (
-        _photo(photo)
-        if photo and data == "photo"
-        else np.tile(CONSTANT_COLOUR, (4096, 1))
-    )
+        return np.random.default_rng(1).integers(0, 1 << 32, (UNIFORM_TILE_PIXELS, channels), "u4")
+    pixels = _photo(photo) if photo and data == "photo" else np.tile(CONSTANT_COLOUR, (4096, 1))
     if channels == 1:
-        return np.asarray(
-            (pixels @ np.array([[19595], [38470], [7471]]) + 32768) << 8, "u4"
-        )
+        return np.asarray((pixels @ np.array([[19595], [38470], [7471]]) + 32768) << 8, "u4")
     return pixels.astype("u4") << 24
 
 
@@ -96,13 +88,10 @@ def _histogram(library: ctypes.CDLL, row: Record, photo: str | None) -> Record:
     function(None, *arguments)
     scratch = cupy.empty(max(scratch_bytes.value, 1), "u1")
     address = _pointer(scratch)
-    seconds = time_calls(
-        lambda: function(address, *arguments), _finish, row.calls or CALLS
-    )
+    seconds = time_calls(lambda: function(address, *arguments), _finish, row.calls or CALLS)
 
     expected = [
-        repeats * np.bincount(line, minlength=bins)
-        + np.bincount(line[:rest], minlength=bins)
+        repeats * np.bincount(line, minlength=bins) + np.bincount(line[:rest], minlength=bins)
         for line in fractions.T.astype("i8") * bins >> 32
     ]
     return _judged(row.timed(seconds), np.array_equal(counts.get(), expected))

@@ -19,9 +19,7 @@ def open_device(setup: dict[str, Any]) -> Any:
     if "nvidia" not in setup["vendor"].lower():
         raise Missing("the device is not NVIDIA's")
     runtime = cupy.cuda.runtime
-    names = [
-        runtime.getDeviceProperties(i)["name"] for i in range(runtime.getDeviceCount())
-    ]
+    names = [runtime.getDeviceProperties(i)["name"] for i in range(runtime.getDeviceCount())]
     name = setup["device"].encode()
     if name not in names and len(names) != 1:
         raise Missing(f"CUDA does not find {setup['device']}")
@@ -52,18 +50,13 @@ class Peer:
     def __init__(self, setup: dict[str, Any], workload: Workload) -> None:
         self.device = open_device(setup)
         self.version = f"cuFFT {cufft.getVersion()}"
-        self.inputs = {
-            scalar: upload(values) for scalar, values in workload.inputs.items()
-        }
+        self.inputs = {scalar: upload(values) for scalar, values in workload.inputs.items()}
         self.work = cupy.empty(workload.input_bytes, "u1")
         self.output = cupy.empty(workload.output_bytes, "u1")
 
     def plan(self, case: Case, variant: str | None) -> Action:
         self.device.use()
-        source, target = (
-            case.input.view(self.work),
-            case.output.view(self._result(case)),
-        )
+        source, target = case.input.view(self.work), case.output.view(self._result(case))
         enqueue = make_plan(case, source).fft
         direction = cufft.CUFFT_INVERSE if case.inverse else cufft.CUFFT_FORWARD
         return lambda: enqueue(source, target, direction)
@@ -77,9 +70,7 @@ class Peer:
         self.work[offset : offset + values.nbytes].set(values.reshape(-1).view("u1"))
 
     def read(self, case: Case, offset: int, values: Array) -> None:
-        self._result(case)[offset : offset + values.nbytes].get(
-            out=values.reshape(-1).view("u1")
-        )
+        self._result(case)[offset : offset + values.nbytes].get(out=values.reshape(-1).view("u1"))
 
     def finish(self) -> None:
         self.device.synchronize()
@@ -92,9 +83,7 @@ def plain_copy(setup: dict[str, Any], rows: list[Record]) -> Iterator[Record]:
     device = open_device(setup)
     values = random_values(setup["bytes"] // 4, np.dtype("f4"))
     source, target = upload(values), cupy.empty(values.shape, values.dtype)
-    seconds = time_calls(
-        lambda: copy(source, target, values.nbytes), device.synchronize
-    )
+    seconds = time_calls(lambda: copy(source, target, values.nbytes), device.synchronize)
     record = rows[0].timed(seconds)
     same = np.array_equal(target.get(), values)
     yield record if same else record.failed("the copy differs from its source")

@@ -53,23 +53,15 @@ class Pipelines:
             plan.fft(result, result, cufft.CUFFT_INVERSE)
 
         def expected(items: slice) -> Array:
-            spectra = scipy.fft.fftn(
-                self._given(case)[items].astype("c16"), axes=case.axes
-            )
-            return np.asarray(
-                scipy.fft.ifftn(spectra * response, axes=case.axes, norm="forward")
-            )
+            spectra = scipy.fft.fftn(self._given(case)[items].astype("c16"), axes=case.axes)
+            return np.asarray(scipy.fft.ifftn(spectra * response, axes=case.axes, norm="forward"))
 
         record = record.timed(time_calls(call, self.stream.synchronize))
-        return checked(
-            record, ((result[items].get(), expected(items)) for items in case.ends())
-        )
+        return checked(record, ((result[items].get(), expected(items)) for items in case.ends()))
 
     def magnitude(self, case: Case, record: Record) -> Record:
         source = case.input.view(self.input)
-        spectra, result = (
-            self._nans(case.output.shape, dtype) for dtype in ("c8", "f4")
-        )
+        spectra, result = (self._nans(case.output.shape, dtype) for dtype in ("c8", "f4"))
         plan = make_plan(case, source)
 
         def call() -> None:
@@ -77,14 +69,10 @@ class Pipelines:
             cupy.abs(spectra, out=result)
 
         def expected(items: slice) -> Array:
-            return np.asarray(
-                abs(scipy.fft.rfft(self._given(case)[items].astype("f8")))
-            )
+            return np.asarray(abs(scipy.fft.rfft(self._given(case)[items].astype("f8"))))
 
         record = record.timed(time_calls(call, self.stream.synchronize))
-        return checked(
-            record, ((result[items].get(), expected(items)) for items in case.ends())
-        )
+        return checked(record, ((result[items].get(), expected(items)) for items in case.ends()))
 
     def loop(self, case: Case, record: Record) -> Record:
         """One step on one image (forward, multiply, inverse, multiply), in a CUDA graph.
@@ -113,9 +101,7 @@ class Pipelines:
             step()
         graph = self.stream.end_capture()
         seconds = time_calls(lambda: graph.launch(self.stream), self.stream.synchronize)
-        record = record.timed(
-            {name: time / STEPS_IN_GRAPH for name, time in seconds.items()}
-        )
+        record = record.timed({name: time / STEPS_IN_GRAPH for name, time in seconds.items()})
 
         copy(self.input, image, case.input.bytes)
         graph.launch(self.stream)

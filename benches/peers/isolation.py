@@ -44,24 +44,15 @@ class Job:
 
     def run(self, results: Results) -> None:
         rows = list(self.rows)
-        if self.careful_work and (
-            cause := self._run_until_crash(self.work, rows, results)
-        ):
-            print(
-                f"{rows[0].library} goes on one row at a time, after {cause!r}",
-                flush=True,
-            )
+        if self.careful_work and (cause := self._run_until_crash(self.work, rows, results)):
+            print(f"{rows[0].library} goes on one row at a time, after {cause!r}", flush=True)
         for _ in range(MOST_STARTS):
-            if cause := self._run_until_crash(
-                self.careful_work or self.work, rows, results
-            ):
+            if cause := self._run_until_crash(self.careful_work or self.work, rows, results):
                 results.add(rows.pop(0).failed(cause))
         for row in rows:
             results.add(row.failed("not tried: the peer crashed too often"))
 
-    def _run_until_crash(
-        self, work: Work, rows: list[Record], results: Results
-    ) -> str | None:
+    def _run_until_crash(self, work: Work, rows: list[Record], results: Results) -> str | None:
         """Moves rows into the results. If any are left, it returns why."""
         if not rows:
             return None

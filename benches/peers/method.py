@@ -26,11 +26,7 @@ WRONG_EPSILONS = 1000
 
 
 def summary(seconds: list[float]) -> dict[str, float]:
-    return {
-        "median": statistics.median(seconds),
-        "min": min(seconds),
-        "max": max(seconds),
-    }
+    return {"median": statistics.median(seconds), "min": min(seconds), "max": max(seconds)}
 
 
 def time_calls(
@@ -68,9 +64,7 @@ def scalars(array: Array) -> Array:
     return np.ascontiguousarray(array).reshape(-1).view(array.real.dtype)
 
 
-def checked(
-    record: Record, pairs: Iterable[tuple[Array, Array]], steps: int = 1
-) -> Record:
+def checked(record: Record, pairs: Iterable[tuple[Array, Array]], steps: int = 1) -> Record:
     """Adds the relative L2 error over pairs of actual and expected values, after `steps` steps."""
     lines = [(scalars(actual), scalars(expected)) for actual, expected in pairs]
     chunks = [
@@ -83,11 +77,7 @@ def checked(
     error = math.sqrt(difference / size)
     record = replace(record, error=error if math.isfinite(error) else None)
     is_right = error <= steps * WRONG_EPSILONS * float(np.finfo(lines[0][0].dtype).eps)
-    return (
-        record
-        if is_right
-        else record.failed(f"a wrong result, with an error of {error:.1e}")
-    )
+    return record if is_right else record.failed(f"a wrong result, with an error of {error:.1e}")
 
 
 def _squared_norms(pair: tuple[Array, Array]) -> tuple[float, float]:

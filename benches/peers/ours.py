@@ -15,18 +15,12 @@ def build() -> Path:
     command = ["cargo", "bench", "--bench", "timing", "--no-run"]
     command += ["--message-format", "json-render-diagnostics"]
     try:
-        output = subprocess.run(
-            command, cwd=ROOT, stdout=subprocess.PIPE, check=True
-        ).stdout
+        output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:
-        message = (
-            f"cannot build the timing program ({error}); --program takes a built one"
-        )
+        message = f"cannot build the timing program ({error}); --program takes a built one"
         raise CompareError(message) from error
     built = (json.loads(line).get("executable") for line in output.splitlines())
-    return next(
-        Path(path) for path in built if path and Path(path).name.startswith("timing")
-    )
+    return next(Path(path) for path in built if path and Path(path).name.startswith("timing"))
 
 
 def sections(program: Path) -> list[str]:
@@ -50,13 +44,9 @@ def run(program: Path, work: list[str], flags: list[str], path: Path) -> Results
     tried = 0
     while True:
         command = [str(program), *work, *flags, "--json", str(path)]
-        status = subprocess.run(
-            command + ["--resume"] * bool(tried), check=False
-        ).returncode
+        status = subprocess.run(command + ["--resume"] * bool(tried), check=False).returncode
         if not path.exists():
-            raise CompareError(
-                f"the timing program ended with status {status} and no results"
-            )
+            raise CompareError(f"the timing program ended with status {status} and no results")
         results = Results.load(path)
         tried_before, tried = tried, sum(r.status != "pending" for r in results.records)
         work = [name for name in work if not _is_finished(results, section_of(name))]

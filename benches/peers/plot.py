@@ -17,13 +17,9 @@ UNPLOTTED = ("copy", "planning")
 
 
 def draw(results: Results, path: Path) -> None:
-    sections = [
-        s for s in results.sections() if s not in UNPLOTTED and results.peers(s)
-    ]
+    sections = [s for s in results.sections() if s not in UNPLOTTED and results.peers(s)]
     if not sections:
-        raise CompareError(
-            "there is nothing to plot: no peer was timed on these sections"
-        )
+        raise CompareError("there is nothing to plot: no peer was timed on these sections")
     columns = max(len(results.peers(section)) for section in sections)
     heights = [len(results.names(section)) * INCHES_PER_ROW for section in sections]
     size = (2.5 + 3.75 * columns, sum(heights) + 0.65 * len(sections) + 0.8)
@@ -46,17 +42,13 @@ def draw(results: Results, path: Path) -> None:
         panels[0].set_yticks(range(len(results.names(section))), results.names(section))
 
     figure.suptitle(results.title(), fontsize=9, wrap=True)
-    figure.supxlabel(
-        "clspectra's speed over the peer's: slower to the left of 1", fontsize=9
-    )
+    figure.supxlabel("clspectra's speed over the peer's: slower to the left of 1", fontsize=9)
     # Text stays text, and the same results give the same file.
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": OURS}):
         figure.savefig(path, metadata={"Date": None})
 
 
-def _draw_panel(
-    panel: Axes, results: Results, section: str, peer: str, reach: float
-) -> None:
+def _draw_panel(panel: Axes, results: Results, section: str, peer: str, reach: float) -> None:
     names = results.names(section)
     ratios = [results.speed_up(section, name, peer) for name in names]
     for place, (name, ratio) in enumerate(zip(names, ratios, strict=True)):
@@ -77,9 +69,7 @@ def _draw_panel(
     panel.set_xticks(
         powers, [f"{2**power}" if power >= 0 else f"1/{2**-power}" for power in powers]
     )
-    panel.set(
-        xlim=(-reach, reach), ylim=(len(names) - 0.4, -0.6), yticks=[], axisbelow=True
-    )
+    panel.set(xlim=(-reach, reach), ylim=(len(names) - 0.4, -0.6), yticks=[], axisbelow=True)
     panel.tick_params(labelsize=7)
     panel.grid(axis="x", color="0.9")
     panel.axvline(0, color="black", linewidth=0.8)

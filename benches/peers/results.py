@@ -48,11 +48,7 @@ class Record:
         return replace(self, status="ok", seconds=seconds)
 
     def failed(self, cause: object, status: Status = "failed") -> Self:
-        text = (
-            f"{type(cause).__name__}: {cause}"
-            if isinstance(cause, Exception)
-            else str(cause)
-        )
+        text = f"{type(cause).__name__}: {cause}" if isinstance(cause, Exception) else str(cause)
         return replace(self, status=status, failure=" ".join(text.split())[:300])
 
 
@@ -77,9 +73,7 @@ class Results:
         """Saves at once, so that a later failure loses nothing."""
         self.records.append(record)
         draft = self.path.with_suffix(".part")
-        draft.write_text(
-            json.dumps({**self.setup, "records": list(map(asdict, self.records))})
-        )
+        draft.write_text(json.dumps({**self.setup, "records": list(map(asdict, self.records))}))
         draft.replace(self.path)
 
     def sections(self) -> list[str]:
@@ -89,9 +83,7 @@ class Results:
         return list(dict.fromkeys(record.name for record in self.of(section)))
 
     def peers(self, section: str) -> list[str]:
-        return list(
-            dict.fromkeys(r.library for r in self.of(section) if r.library != OURS)
-        )
+        return list(dict.fromkeys(r.library for r in self.of(section) if r.library != OURS))
 
     def of(self, *sections: str) -> list[Record]:
         return [record for record in self.records if record.section in sections]
@@ -100,30 +92,18 @@ class Results:
         """The library's fastest variant on a row."""
         found = [r for r in self.of(section) if (r.name, r.library) == (name, library)]
         absent = Record(section, name, library, status="missing")
-        return min(
-            found, key=lambda record: record.time or float("inf"), default=absent
-        )
+        return min(found, key=lambda record: record.time or float("inf"), default=absent)
 
     def speed_up(self, section: str, name: str, peer: str) -> float | None:
         """How many times as fast as the peer we are."""
-        ours, theirs = (
-            self.best(section, name, library).time for library in (OURS, peer)
-        )
+        ours, theirs = (self.best(section, name, library).time for library in (OURS, peer))
         return theirs / ours if ours and theirs else None
 
     def copies(self, section: str, name: str) -> float | None:
         """Our time over that of the fastest plain copy, at that copy's rate for the row's size."""
         ours = self.best(section, name, OURS)
-        rates = [
-            copy.bytes / copy.time
-            for copy in self.of("copy")
-            if copy.bytes and copy.time
-        ]
-        return (
-            ours.time * max(rates) / ours.bytes
-            if rates and ours.time and ours.bytes
-            else None
-        )
+        rates = [copy.bytes / copy.time for copy in self.of("copy") if copy.bytes and copy.time]
+        return ours.time * max(rates) / ours.bytes if rates and ours.time and ours.bytes else None
 
     def title(self) -> str:
         setup = self.setup

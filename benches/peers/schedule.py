@@ -9,17 +9,7 @@ from . import transforms
 from .cases import Case, Workload
 from .isolation import CORES, Job, load, meanwhile
 from .ours import FFT_SECTIONS
-from .results import (
-    CUB,
-    CUDA,
-    CUFFT,
-    OURS,
-    VKFFT,
-    WITH_TABLE,
-    WITHOUT_TABLE,
-    Record,
-    Results,
-)
+from .results import CUB, CUDA, CUFFT, OURS, VKFFT, WITH_TABLE, WITHOUT_TABLE, Record, Results
 from .targets import PIPELINE_SPEED_UPS
 
 # The peers have rows of their own in these, which need none of ours.
@@ -34,9 +24,7 @@ PLANS_AT_ONCE = 2 * CORES
 def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
     setup, ours = results.setup, [row for row in results.of(*FFT_SECTIONS) if row.batch]
     cufft_rows = [row.same_work(CUFFT) for row in ours if CUFFT in peers]
-    vkfft_rows = [
-        variant for row in ours if VKFFT in peers for variant in _vkfft_variants(row)
-    ]
+    vkfft_rows = [variant for row in ours if VKFFT in peers for variant in _vkfft_variants(row)]
     jobs = []
 
     if cufft_rows or vkfft_rows:
@@ -45,41 +33,26 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
             workload = Workload([Case.of(row) for row in ours])
         _say("references and the peers' kernels", start)
 
-        def transform(
-            at_once: int, peer: ModuleType, rows: list[Record]
-        ) -> Iterator[Record]:
-            return transforms.measure(
-                peer.Peer(setup, workload), workload, rows, at_once
-            )
+        def transform(at_once: int, peer: ModuleType, rows: list[Record]) -> Iterator[Record]:
+            return transforms.measure(peer.Peer(setup, workload), workload, rows, at_once)
 
         for module, given in (("cufft", cufft_rows), ("vkfft", vkfft_rows)):
             jobs.append(
-                Job(
-                    module,
-                    given,
-                    partial(transform, PLANS_AT_ONCE),
-                    partial(transform, 1),
-                )
+                Job(module, given, partial(transform, PLANS_AT_ONCE), partial(transform, 1))
             )
 
     if CUFFT in peers and "copy" in sections:
         given = [Record("copy", "copy", CUDA, bytes=setup["bytes"])]
-        jobs.append(
-            Job("cufft", given, lambda peer, rows: peer.plain_copy(setup, rows))
-        )
+        jobs.append(Job("cufft", given, lambda peer, rows: peer.plain_copy(setup, rows)))
     if CUFFT in peers and "pipelines" in sections:
         given = [Record("pipelines", name, CUFFT) for name in PIPELINE_SPEED_UPS]
-        jobs.append(
-            Job("cufft_pipelines", given, lambda peer, rows: peer.measure(setup, rows))
-        )
+        jobs.append(Job("cufft_pipelines", given, lambda peer, rows: peer.measure(setup, rows)))
     if VKFFT in peers and "planning" in sections:
         given = [Record("planning", "cold", VKFFT)]
         jobs.append(Job("vkfft", given, lambda peer, rows: peer.cold_plan(setup, rows)))
     if CUB in peers and "histogram" in sections:
         counted = [row for row in results.of("histogram") if row.library == OURS]
-        given = [
-            row.same_work(CUB) for row in counted if not row.name.startswith("luma")
-        ]
+        given = [row.same_work(CUB) for row in counted if not row.name.startswith("luma")]
         given += [Record("histogram", "read", CUDA, bytes=setup["bytes"])]
         jobs.append(Job("cub", given, lambda peer, rows: peer.measure(setup, rows)))
 
@@ -106,9 +79,7 @@ def _cache_warmers(
 
     count = min(CORES, len(vkfft_rows) // PLANS_PER_PROCESS)
     shares = [vkfft_rows[first::count] for first in range(count)]
-    warmers: list[Callable[[], object]] = [
-        partial(warm, "vkfft", share) for share in shares
-    ]
+    warmers: list[Callable[[], object]] = [partial(warm, "vkfft", share) for share in shares]
     return warmers + [partial(warm, "cufft")] * with_cufft
 
 

@@ -24,10 +24,7 @@ def markdown(results: Results) -> str:
         for t in targets(results)
     ]:
         header = ["figure", "measured", "target", "verdict"]
-        parts += [
-            "## Targets (set for an NVIDIA H100 and 512 MiB)",
-            _table([header, *rows]),
-        ]
+        parts += ["## Targets (set for an NVIDIA H100 and 512 MiB)", _table([header, *rows])]
     return "\n\n".join(parts) + "\n"
 
 
@@ -41,13 +38,9 @@ def _section(results: Results, section: str) -> str:
     for library, line in records.items():
         columns[library] = [_time(record) for record in line]
     if section in FFT_SECTIONS and section != "single":
-        columns["copies"] = [
-            _number(results.copies(section, name), ".2f") for name in names
-        ]
+        columns["copies"] = [_number(results.copies(section, name), ".2f") for name in names]
     for peer in peers:
-        columns[f"vs {peer}"] = [
-            _number(results.speed_up(section, n, peer), ".2f") for n in names
-        ]
+        columns[f"vs {peer}"] = [_number(results.speed_up(section, n, peer), ".2f") for n in names]
     for library, line in records.items():
         columns[f"{library} error"] = [_number(record.error, ".1e") for record in line]
     filled = [[title, *cells] for title, cells in columns.items() if any(cells)]
@@ -59,9 +52,7 @@ def _failures(results: Results) -> str:
     for record in results.records:
         if record.status != "ok":
             who = f"{record.library} {record.variant or ''}".strip()
-            rows[who, record.status, record.failure or "not reached"].append(
-                record.name
-            )
+            rows[who, record.status, record.failure or "not reached"].append(record.name)
     return "\n".join(
         f"- {who}, {status} on {', '.join(names) if len(names) <= 5 else f'{len(names)} rows'}: {why}"
         for (who, status, why), names in rows.items()

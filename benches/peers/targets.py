@@ -5,26 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .results import (
-    CUB,
-    CUDA,
-    CUFFT,
-    ONE_THREAD,
-    OURS,
-    VKFFT,
-    WITH_TABLE,
-    Record,
-    Results,
-)
+from .results import CUB, CUDA, CUFFT, ONE_THREAD, OURS, VKFFT, WITH_TABLE, Record, Results
 
 PEERS = (CUFFT, VKFFT)
 MEAN_SPEED_UPS = {"suite": 1.25, "random": 1.15}
 WORST_ROW = 1.10
 MOST_COPIES = {
-    **{
-        f"c32:{n}": 1.05
-        for n in (8, 16, 64, 256, 1024, 4096, 100, 1000, 1080, 1920, 2187)
-    },
+    **{f"c32:{n}": 1.05 for n in (8, 16, 64, 256, 1024, 4096, 100, 1000, 1080, 1920, 2187)},
     **{f"c64:{n}": 1.05 for n in (256, 1000, 1024)},
     **{f"c32:{shape}": 1.12 for shape in (8192, 16384, 5005, "32x32", "64x64")},
 }
@@ -66,9 +53,7 @@ class Target:
     def verdict(self) -> str:
         if self.value is None:
             return "not measured"
-        verdict = (
-            "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
-        )
+        verdict = "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
         if self.rows_lacking:
             return f"INCOMPLETE: {self.rows_lacking} of the rows lacking, {verdict} on the rest"
         return verdict
@@ -88,9 +73,7 @@ def targets(results: Results) -> Iterator[Target]:
 def _whole_sections(results: Results) -> Iterator[Target]:
     for section, limit in MEAN_SPEED_UPS.items():
         for peer in PEERS if results.of(section) else ():
-            ratios = [
-                results.speed_up(section, name, peer) for name in results.names(section)
-            ]
+            ratios = [results.speed_up(section, name, peer) for name in results.names(section)]
             figure = f"{section}: speed over {peer}'s, geometric mean"
             yield Target(figure, _mean(ratios), ">=", limit, ratios.count(None))
     if results.of("suite"):
@@ -113,12 +96,8 @@ def _worst_row(results: Results) -> Target:
 def _errors(results: Results) -> Iterator[Target]:
     names = [name for name in results.names("suite") if name.startswith(("c32", "r32"))]
     ours = {name: results.best("suite", name, OURS) for name in names}
-    rivals = {
-        peer: [results.best("suite", name, peer) for name in names] for peer in PEERS
-    }
-    with_table = [
-        r for r in results.of("suite") if r.variant == WITH_TABLE and r.name in ours
-    ]
+    rivals = {peer: [results.best("suite", name, peer) for name in names] for peer in PEERS}
+    with_table = [r for r in results.of("suite") if r.variant == WITH_TABLE and r.name in ours]
     rivals[f"{VKFFT} {WITH_TABLE}"] = with_table
     for rival, records in rivals.items():
         pairs = [(_error(ours[record.name]), _error(record)) for record in records]
@@ -126,10 +105,7 @@ def _errors(results: Results) -> Iterator[Target]:
         our_mean, their_mean = (_mean([pair[side] for pair in both]) for side in (0, 1))
         figure, ratio = f"suite: mean f32 error, against {rival}", None
         if our_mean and their_mean:
-            figure, ratio = (
-                f"{figure} ({our_mean:.1e} / {their_mean:.1e})",
-                our_mean / their_mean,
-            )
+            figure, ratio = f"{figure} ({our_mean:.1e} / {their_mean:.1e})", our_mean / their_mean
         yield Target(figure, ratio, "<", 1, len(names) - len(both))
 
 
@@ -137,12 +113,7 @@ def _single_rows(results: Results, section: str) -> Iterator[Target]:
     speed_ups = CUFFT_SPEED_UPS | PIPELINE_SPEED_UPS
     for name in results.names(section):
         if name in MOST_COPIES:
-            yield Target(
-                f"{name}: copies",
-                results.copies(section, name),
-                "<=",
-                MOST_COPIES[name],
-            )
+            yield Target(f"{name}: copies", results.copies(section, name), "<=", MOST_COPIES[name])
         if name in speed_ups:
             ratio = results.speed_up(section, name, CUFFT)
             yield Target(f"{name}: speed over {CUFFT}'s", ratio, ">=", speed_ups[name])
@@ -169,9 +140,7 @@ def _histograms(results: Results) -> Iterator[Target]:
     for name in HISTOGRAMS:
         if int(name.split(":")[1]) <= 4096:
             ours, read = time(name, OURS), time("read", CUDA)
-            yield Target(
-                f"histogram {name}: reads", ours and read and ours / read, "<=", 1.3
-            )
+            yield Target(f"histogram {name}: reads", ours and read and ours / read, "<=", 1.3)
     ours, host = time("luma:1280x1024", OURS), time("luma:1280x1024:host", ONE_THREAD)
     figure = f"histogram luma:1280x1024: speed over {ONE_THREAD}'s"
     yield Target(figure, ours and host and host / ours, ">=", 30)

@@ -9,16 +9,7 @@ import unittest
 from pathlib import Path
 
 from .isolation import Job
-from .results import (
-    CUDA,
-    CUFFT,
-    OURS,
-    VKFFT,
-    WITH_TABLE,
-    WITHOUT_TABLE,
-    Record,
-    Results,
-)
+from .results import CUDA, CUFFT, OURS, VKFFT, WITH_TABLE, WITHOUT_TABLE, Record, Results
 from .targets import targets
 
 
@@ -61,9 +52,7 @@ class Verdicts(unittest.TestCase):
 
     def test_a_failed_row_of_ours_leaves_a_mean_incomplete(self):
         records = [*SUITE, Record("suite", "c32:10", OURS).failed("no plan")]
-        self.assertTrue(
-            target(records, "speed over").verdict().startswith("INCOMPLETE")
-        )
+        self.assertTrue(target(records, "speed over").verdict().startswith("INCOMPLETE"))
 
 
 class Crashes(unittest.TestCase):
@@ -76,9 +65,7 @@ class Crashes(unittest.TestCase):
 
         with tempfile.TemporaryDirectory() as folder:
             results = Results(Path(folder, "results.json"), {"format_version": 1})
-            rows = [
-                Record("rows", name, CUFFT) for name in ("before", "crash", "after")
-            ]
+            rows = [Record("rows", name, CUFFT) for name in ("before", "crash", "after")]
             Job(module, rows, work).run(results)
             return [record.status for record in Results.load(results.path).records]
 

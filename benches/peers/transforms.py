@@ -34,9 +34,7 @@ class Peer(Protocol):
         """Waits for the device."""
 
 
-def measure(
-    peer: Peer, workload: Workload, rows: list[Record], at_once: int
-) -> Iterator[Record]:
+def measure(peer: Peer, workload: Workload, rows: list[Record], at_once: int) -> Iterator[Record]:
     """Plans `at_once` rows on all cores, then times them, and so on."""
     for start in range(0, len(rows), at_once):
         wave = rows[start : start + at_once]
@@ -46,17 +44,11 @@ def measure(
             plan = plans.pop(0)
             try:
                 # A plan that failed among many, perhaps for want of memory, gets a second try.
-                call = (
-                    peer.plan(Case.of(row), row.variant)
-                    if plan.exception()
-                    else plan.result()
-                )
+                call = peer.plan(Case.of(row), row.variant) if plan.exception() else plan.result()
             except Exception as error:  # noqa: BLE001
                 yield row.failed(error)
             else:
-                yield _measure_row(
-                    peer, workload, replace(row, description=peer.version), call
-                )
+                yield _measure_row(peer, workload, replace(row, description=peer.version), call)
 
 
 def _measure_row(peer: Peer, workload: Workload, row: Record, call: Action) -> Record:
@@ -81,6 +73,4 @@ def _measure_row(peer: Peer, workload: Workload, row: Record, call: Action) -> R
     actual = [np.empty(end.expected.shape, case.output.dtype) for end in ends]
     for end, values in zip(ends, actual, strict=True):
         peer.read(case, end.first * case.output.item_bytes, values)
-    return checked(
-        row.timed(seconds), zip(actual, (end.expected for end in ends), strict=True)
-    )
+    return checked(row.timed(seconds), zip(actual, (end.expected for end in ends), strict=True))

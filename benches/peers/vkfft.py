@@ -82,9 +82,7 @@ class Peer:
 
     def reset(self, case: Case) -> None:
         if not case.in_place:
-            cl.enqueue_fill_buffer(
-                self.queue, self.output, np.int32(-1), 0, case.output.bytes
-            )
+            cl.enqueue_fill_buffer(self.queue, self.output, np.int32(-1), 0, case.output.bytes)
         source = self.inputs[case.scalar]
         cl.enqueue_copy(self.queue, self.work, source, byte_count=case.input.bytes)
 

@@ -15,12 +15,13 @@ pub use counts::{Counts, DeviceCounts};
 pub use pixels::{Countable, Luma, Pixels};
 
 use crate::engine::histogram::{Counter, Input, Mask, RangeFinder, Totals};
+use crate::host::{self, Extent, HostOptions};
 use crate::plan::Limits;
 use crate::plan::histogram::{EXTRA_SLOTS, Edges, Layout};
-use crate::{Error, Queue, Result, View};
+use crate::{Error, ErrorKind, Queue, Result, View};
 
-/// Host data goes to the device in pieces of at most this size.
-const PIECE_BYTES: u64 = 16 << 20;
+/// An image on the host that is larger than this goes to the device in parts.
+const HOST_ITEM_BYTES: u64 = 64 << 20;
 
 /// A plan that counts samples of type `T` into bins. Clones are cheap.
 ///
@@ -236,12 +237,12 @@ impl<T: Countable> Histogram<T> {
             let expected = counts.images;
             let message =
                 format!("the counts are for {expected} images, but the input has {images}");
-            return Err(Error::new(crate::ErrorKind::WrongLength, message));
+            return Err(Error::new(ErrorKind::WrongLength, message));
         }
         Ok(())
     }
 
-    /// Calls `work` on all of `samples`: at once if they are on the device, else piece by piece.
+    /// Calls `work` on all of `samples`: at once if they are on the device, else chunk by chunk.
     fn for_each_input(
         &self,
         samples: Samples<'_, T>,
@@ -258,14 +259,13 @@ impl<T: Countable> Histogram<T> {
                 if batch.is_empty() { Ok(()) } else { work_on(view, batch) }
             }
             Samples::Host(slice) => {
-                let budget = PIECE_BYTES.min(self.plan.limits.max_allocation) as usize;
-                let pieces = self.plan.layout.batch(slice.len())?.pieces(budget / size_of::<T>());
-                let longest = pieces.iter().map(|(range, _)| range.len()).max().unwrap_or(0);
-                let mut staging = self.queue.device().uninitialized::<T>(longest)?;
-                pieces.into_iter().try_for_each(|(range, batch)| {
-                    let mut piece = staging.view_mut(..range.len())?;
-                    piece.write(&slice[range])?;
-                    work_on((&piece).into(), batch)
+                let budget = HOST_ITEM_BYTES.min(self.plan.limits.max_allocation) as usize;
+                let streams = self.plan.layout.batch(slice.len())?.streams(budget / size_of::<T>());
+                streams.iter().try_for_each(|stream| {
+                    let extent = Extent::new(stream.span(), stream.span(), stream.distance());
+                    let input = (&slice[stream.start()..], extent);
+                    let work = |items, view: View<'_, T>| work_on(view, stream.chunk(items));
+                    host::consume(&self.queue, stream.items(), input, HostOptions::new(), work)
                 })
             }
         }

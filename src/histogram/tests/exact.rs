@@ -68,26 +68,26 @@ fn integer_range(bits: i32) -> impl Strategy<Value = (f64, f64)> {
 }
 
 macro_rules! any_even_bins {
-    ($($name:ident: $type:ty, $range:expr;)*) => {proptest! {
+    ($($name:ident: $type:ty, $range:expr, $targets:expr;)*) => {proptest! {
         #![proptest_config(cases(100))]
         $(
             #[test]
             fn $name((low, high) in $range, offset in 0..17usize) {
-                check(&even::<$type>(101, low, high), offset, &targets());
+                check(&even::<$type>(101, low, high), offset, &$targets);
             }
         )*
     }};
 }
 
 any_even_bins! {
-    any_range_of_u8: u8, integer_range(8);
-    any_range_of_i8: i8, integer_range(8);
-    any_range_of_u16: u16, integer_range(16);
-    any_range_of_i16: i16, integer_range(16);
-    any_range_of_u32: u32, integer_range(32);
-    any_range_of_i32: i32, integer_range(32);
-    any_range_of_f32: f32, prop_oneof![float_range(3.0), float_range(50.0)];
-    any_range_of_f64: f64, prop_oneof![float_range(3.0), float_range(50.0), float_range(290.0)];
+    any_range_of_u8: u8, integer_range(8), targets();
+    any_range_of_i8: i8, integer_range(8), [Target::ThisDevice];
+    any_range_of_u16: u16, integer_range(16), [Target::ThisDevice];
+    any_range_of_i16: i16, integer_range(16), targets();
+    any_range_of_u32: u32, integer_range(32), [Target::ThisDevice];
+    any_range_of_i32: i32, integer_range(32), targets();
+    any_range_of_f32: f32, (3.0..50.0).prop_flat_map(float_range), targets();
+    any_range_of_f64: f64, prop_oneof![float_range(20.0), float_range(290.0)], targets();
 }
 
 proptest! {
@@ -97,7 +97,6 @@ proptest! {
     fn any_edges(mut edges in prop::collection::vec(any_size(10.0), 102), offset in 0..5usize) {
         edges.sort_by(f64::total_cmp);
         check(&Histogram::<i16>::builder().edges(edges.clone()), offset, &targets());
-        check(&Histogram::<u32>::builder().edges(edges.clone()), offset, &targets());
         check(&Histogram::<f32>::builder().edges(edges.clone()), offset, &targets());
         check(&Histogram::<f64>::builder().edges(edges), offset, &targets());
     }

@@ -1,8 +1,6 @@
 //! Where the pixels to count lie among the samples.
 
-use std::ops::Range;
-
-use super::SampleType;
+use super::{Batch, SampleType};
 use crate::{Error, Result};
 
 const MAX_CHANNELS: usize = 16;
@@ -125,74 +123,5 @@ impl Image {
             return Ok(());
         };
         Err(Error::invalid(fault))
-    }
-}
-
-/// The pixels of one launch: `images` x `rows` x `width`. Starts and strides count samples.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Batch {
-    pub channels: usize,
-    /// Whose histograms the first image adds to.
-    pub first_image: usize,
-    pub images: usize,
-    pub rows: usize,
-    pub width: usize,
-    pub start: usize,
-    pub image_stride: usize,
-    pub row_stride: usize,
-    pub mask_start: usize,
-    pub mask_row_stride: usize,
-}
-
-impl Batch {
-    pub fn image_pixels(&self) -> usize {
-        self.rows * self.width
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.images == 0 || self.image_pixels() == 0
-    }
-
-    /// Samples from the first that is counted to the last.
-    fn extent(&self) -> usize {
-        (self.images - 1) * self.image_stride
-            + (self.rows - 1) * self.row_stride
-            + self.width * self.channels
-    }
-
-    /// Cuts the batch into pieces of at most `budget` samples (or one pixel): between images if
-    /// one fits, else between rows, else within them. Each piece counts from the start of its range.
-    pub fn pieces(self, budget: usize) -> Vec<(Range<usize>, Batch)> {
-        if self.is_empty() {
-            return Vec::new();
-        }
-        if self.extent() <= budget.max(self.channels) {
-            return vec![(self.start..self.start + self.extent(), Self { start: 0, ..self })];
-        }
-        let cuts = |len: usize, stride: usize| {
-            let step = (budget / stride).max(1);
-            (0..len).step_by(step).map(move |first| (first, step.min(len - first)))
-        };
-        let moved = |samples: usize, mask: usize| Self {
-            start: self.start + samples,
-            mask_start: self.mask_start + mask,
-            ..self
-        };
-        let parts: Vec<Self> = if self.images > 1 {
-            let part = |(i, images)| Self {
-                images,
-                first_image: self.first_image + i,
-                ..moved(i * self.image_stride, 0)
-            };
-            cuts(self.images, self.image_stride).map(part).collect()
-        } else if self.rows > 1 {
-            let part =
-                |(y, rows)| Self { rows, ..moved(y * self.row_stride, y * self.mask_row_stride) };
-            cuts(self.rows, self.row_stride).map(part).collect()
-        } else {
-            let part = |(x, width)| Self { width, ..moved(x * self.channels, x) };
-            cuts(self.width, self.channels).map(part).collect()
-        };
-        parts.into_iter().flat_map(|part| part.pieces(budget)).collect()
     }
 }

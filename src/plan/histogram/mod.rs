@@ -1,14 +1,16 @@
 //! Pure planning of histograms: edges, how samples find their bins, and how groups share the work.
 
+mod batch;
 mod binning;
 mod edges;
 mod layout;
 mod sample;
 mod schedule;
 
+pub(crate) use batch::Batch;
 pub(crate) use binning::{Binning, Method, Parameters};
 pub(crate) use edges::Edges;
-pub(crate) use layout::{Batch, Image, Layout, Pixel};
+pub(crate) use layout::{Image, Layout, Pixel};
 pub use sample::SampleType;
 pub(crate) use schedule::{Counters, Schedule, Store, is_extended};
 
