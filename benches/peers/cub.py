@@ -63,7 +63,7 @@ def _tile(data: str, channels: int, photo: str | None) -> Array:
     pixels = _photo(photo) if photo and data == "photo" else np.tile(CONSTANT_COLOUR, (4096, 1))
     if channels == 1:
         return np.asarray((pixels @ np.array([[19595], [38470], [7471]]) + 32768) << 8, "u4")
-    return pixels.astype("u4") << 24
+    return np.asarray(pixels.astype("u4") << 24)
 
 
 def _histogram(library: ctypes.CDLL, row: Record, photo: str | None) -> Record:
