@@ -41,9 +41,9 @@ impl Extent {
         start..start + self.len_of(items.len())
     }
 
-    /// Whether a run of items can cover elements that are not theirs.
-    pub(super) fn has_gaps(self) -> bool {
-        self != Self::dense(self.len)
+    /// Whether `items` items, which share no element, cover elements that are not theirs.
+    pub(super) fn has_gaps(self, items: usize) -> bool {
+        self.len_of(items) != items.saturating_mul(self.len)
     }
 
     /// Whether an item starts before the one before it ends.

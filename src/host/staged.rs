@@ -120,7 +120,7 @@ fn pipeline(job: Job<'_, '_>, route: Route, staging: &mut Staging, copier: &Copi
             let input = &raw const job.input[job.from.range_of(&items)];
             // SAFETY: the input is borrowed for longer than `uploads` lives.
             unsafe { uploads.start(started, (input, input_is_pinned), &inputs[slot]) }?;
-            if job.to.has_gaps() {
+            if job.to.has_gaps(items.len()) {
                 // The gaps travel with the chunk, and come back as they were.
                 let (gaps, is_pinned) = output_of(&items);
                 // SAFETY: so is the output. This part is next written after the chunk's work:

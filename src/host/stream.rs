@@ -8,6 +8,8 @@ use crate::element::Element;
 use crate::error::{Error, Result};
 use crate::runtime::{Buffer, PinnedBuffer, Queue, View, ViewMut};
 
+const MOST_BLOCKS: usize = 1024;
+
 /// A plan fed one block at a time, without waiting for the device.
 ///
 /// It owns pinned and device buffers for a fixed number of blocks, and allocates none after the
@@ -25,7 +27,7 @@ pub struct HostStream<I, O> {
     work: Box<Work<I, O>>,
 }
 
-type Work<I, O> = dyn FnMut(View<'_, I>, ViewMut<'_, O>) -> Result<()> + Send + Sync;
+type Work<I, O> = dyn FnMut(usize, View<'_, I>, ViewMut<'_, O>) -> Result<()> + Send + Sync;
 
 /// The transfers come first, so that they end before their memory is dropped.
 struct Slot<I, O> {
@@ -39,18 +41,19 @@ struct Slot<I, O> {
 }
 
 impl<I: Element, O: Element> HostStream<I, O> {
-    /// A stream of up to `depth` blocks of up to `block_items` items, for `work` on `queue`.
+    /// A stream of up to `depth` blocks of up to `block_items` items. `work` enqueues on `queue`
+    /// for a block of so many items.
     pub(crate) fn new(
         queue: &Queue,
         (from, to): (Extent, Extent),
         block_items: usize,
         depth: usize,
-        work: impl FnMut(View<'_, I>, ViewMut<'_, O>) -> Result<()> + Send + Sync + 'static,
+        work: impl FnMut(usize, View<'_, I>, ViewMut<'_, O>) -> Result<()> + Send + Sync + 'static,
     ) -> Result<Self> {
-        if block_items == 0 || !(1..=Self::MOST_BLOCKS).contains(&depth) {
+        if block_items == 0 || !(1..=MOST_BLOCKS).contains(&depth) {
             return Err(Error::invalid(format!(
-                "a stream holds 1 to {} blocks of at least 1 item, not {depth} of {block_items}",
-                Self::MOST_BLOCKS
+                "a stream holds 1 to {MOST_BLOCKS} blocks of at least 1 item, \
+                 not {depth} of {block_items}"
             )));
         }
         let device = queue.device();
@@ -78,8 +81,6 @@ impl<I: Element, O: Element> HostStream<I, O> {
             work: Box::new(work),
         })
     }
-
-    const MOST_BLOCKS: usize = 1024;
 
     /// The number of elements in a full block of input.
     pub fn block_len(&self) -> usize {
@@ -155,11 +156,11 @@ impl<I: Element, O: Element> HostStream<I, O> {
         // SAFETY: the pinned input is next touched, or dropped, after waiting for this.
         let upload = unsafe { input.start_write(slot.host_input.raw_bytes(input_len)) }?;
         slot.upload = InFlight::new(upload);
-        if items < self.block_items && self.to.has_gaps() {
+        if items < self.block_items && self.to.interleaves() {
             // What a fuller block wrote can be a gap in this one.
             slot.output.fill(O::zeroed())?;
         }
-        (self.work)(slot.input.view(..input_len)?, slot.output.view_mut(..output_len)?)?;
+        (self.work)(items, slot.input.view(..input_len)?, slot.output.view_mut(..output_len)?)?;
         let output = slot.output.view(..output_len)?.on(&self.download_queue);
         // SAFETY: so is the pinned output.
         let download = unsafe { output.start_read(slot.host_output.raw_bytes(output_len)) }?;

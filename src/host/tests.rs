@@ -250,7 +250,8 @@ fn a_limit_below_one_item_is_refused() {
 fn a_stream_gives_results_in_order_and_refuses_what_it_cannot_hold() {
     let (device, shape) = (Device::best().unwrap(), Shape::dense(4));
     let worker = device.clone();
-    let work = move |input: View<u32>, output: ViewMut<u32>| shape.enqueue(&worker, input, output);
+    let work =
+        move |_, input: View<u32>, output: ViewMut<u32>| shape.enqueue(&worker, input, output);
     let mut stream = HostStream::new(device.queue(), shape.extents(), 2, 3, work).unwrap();
     assert_eq!(stream.poll().unwrap(), None);
     for len in [0, 3, 5, 12] {
