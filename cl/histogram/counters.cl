@@ -38,7 +38,7 @@ INLINE void count_one(local uint *words, uint window, Totals totals, uint counte
 INLINE void hand_in(volatile local uint *words, uint window, Totals totals) {
     for (uint place = get_local_id(0); place < WINDOW; place += GROUP) {
         uint sum = 0;
-        UNROLLED for (uint c = 0; c < COPIES; c++) sum += words[first_copy(place) + (place + c) % COPIES];
+        UNROLLED for (uint c = 0; c < COPIES; c++) sum += words[first_copy(place) + (place ^ c) % COPIES];
         if (sum) add_to_total(totals, window * WINDOW + place, sum);
     }
 }

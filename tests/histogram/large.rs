@@ -1,6 +1,6 @@
 //! More data, bins or samples than something holds.
 
-use clspectra::{Device, Histogram, Pixels};
+use clspectra::{Counts, Device, Histogram, Pixels};
 
 use crate::{DEVICE, count, random_bytes};
 
@@ -32,6 +32,21 @@ fn any_limits_give_the_same_counts() {
         let plan = builder.clone().build(&device.open().unwrap()).unwrap();
         assert_eq!(plan.count_host(&samples).unwrap(), expected);
     }
+}
+
+/// Mesa's CPU driver silently ends a work-item's loops after 65535 turns.
+#[test]
+fn the_slowest_loops_over_much_data() {
+    let samples: Vec<u16> = bytemuck::pod_collect_to_vec(&random_bytes((8 << 20) + 2));
+    let squares: Vec<f64> = (0..=256).map(|i| f64::from(i * i)).collect();
+    let plan = Histogram::per_channel(Pixels::Rgba16).edges(squares).build(&DEVICE).unwrap();
+    let mut expected = [[0; 256]; 4];
+    for (i, sample) in samples[1..].iter().enumerate() {
+        expected[i % 4][usize::from(sample.isqrt())] += 1;
+    }
+    let never_aligned = DEVICE.upload(&samples).unwrap();
+    let counts = plan.count(never_aligned.view(1..).unwrap()).unwrap().read().unwrap();
+    assert!(counts.iter().map(Counts::bins).eq(&expected));
 }
 
 #[test]

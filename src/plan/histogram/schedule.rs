@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::{Batch, Binning, Method, Pixel};
-use crate::plan::Limits;
+use crate::plan::{Limits, Vendor};
 
 const BANKS: usize = 32;
 /// Left free for what compilers put in local memory themselves.
@@ -13,6 +13,9 @@ const MAX_WINDOWS: usize = 10;
 const MAX_CACHE_LINES: usize = 4096;
 /// A group's share may come out at twice its plan, and must fit its 32-bit counters.
 const MAX_GROUP_PIXELS: usize = 1 << 29;
+/// A work-item's samples where loops are cut short. It allows for a search of 25 turns for each,
+/// and for rows so narrow that most of a team is idle.
+const SHORT_LOOP_SAMPLES: usize = 96;
 
 /// What suits a kind of device.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +49,7 @@ impl Tuning {
         Self { group: 1024, groups_per_unit: 1, copies_bytes: 144 << 10, ..Self::GPU };
 
     fn of(limits: &Limits) -> Self {
-        match (limits.is_gpu, is_extended(limits)) {
+        match (limits.is_gpu || cuts_loops_short(limits), is_extended(limits)) {
             (false, _) => Self::CPU,
             (true, false) => Self::GPU,
             (true, true) => Self::EXTENDED,
@@ -59,6 +62,12 @@ pub(crate) fn is_extended(limits: &Limits) -> bool {
     limits.nvidia_compute_capability.is_some() && limits.local_memory > 48 << 10
 }
 
+/// Whether this may be Mesa's CPU driver, which silently ends a work-item's loops after 65535
+/// turns in all. It runs work-items in vector lanes, so a GPU's schedule suits it.
+fn cuts_loops_short(limits: &Limits) -> bool {
+    !limits.is_gpu && limits.vendor == Vendor::Other && limits.local_memory <= 32 << 10
+}
+
 /// The shape of a kernel's walk over the pixels.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Schedule {
@@ -69,6 +78,7 @@ pub(crate) struct Schedule {
     chunk_pixels: usize,
     /// Groups that keep the device busy.
     device_groups: usize,
+    max_group_pixels: usize,
 }
 
 /// How a group keeps its counters in local memory.
@@ -171,6 +181,10 @@ impl Schedule {
             loads: tuning.vectors_in_flight.div_ceil(pixel.chunk_vectors()),
             chunk_pixels,
             device_groups: limits.compute_units * tuning.groups_per_unit,
+            max_group_pixels: match cuts_loops_short(limits) {
+                true => group * SHORT_LOOP_SAMPLES / pixel.channels,
+                false => MAX_GROUP_PIXELS,
+            },
         }
     }
 
@@ -206,10 +220,8 @@ impl Schedule {
         let least_pixels = (self.group * self.chunk_pixels).max(words / batch.channels).max(1024);
         let most_pixels = match store {
             // Short lives keep the cache filled with what is common in this part of the data.
-            Some(Store::Cache { .. }) => 1 << 16,
-            // Mesa's CPU driver ends a work-item's loops after 65535 turns.
-            _ if self.group == 1 => (self.chunk_pixels << 14).max(4 * words),
-            _ => MAX_GROUP_PIXELS,
+            Some(Store::Cache { .. }) => self.max_group_pixels.min(1 << 16),
+            _ => self.max_group_pixels,
         };
         let pixels = batch.image_pixels();
         to_fill.min(pixels / least_pixels).max(pixels.div_ceil(most_pixels))
