@@ -9,9 +9,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::runtime::{Arg, Device, View, ViewMut};
 
 const ADD_ONE: &str = "kernel void add_one(global const uint *in, global uint *out, ulong len,
-        ulong in_stride, ulong in_distance, ulong out_stride, ulong out_distance) {
-    ulong item = get_global_id(0);
-    for (ulong i = 0; i < len; i++)
+        ulong in_stride, ulong in_distance, ulong out_stride, ulong out_distance, ulong items) {
+    ulong item = get_global_id(0) / len, i = get_global_id(0) % len;
+    if (item < items)
         out[item * out_distance + i * out_stride] = in[item * in_distance + i * in_stride] + 1;
 }";
 const UNTOUCHED: u32 = u32::MAX;
@@ -38,10 +38,12 @@ impl Shape {
     fn enqueue(self, device: &Device, input: View<u32>, output: ViewMut<u32>) -> Result<()> {
         let kernel = device.kernel(ADD_ONE, "add_one")?.0;
         let mut args = vec![Arg::Read(input.allocation()), Arg::Write(output.allocation())];
-        let sizes = [self.len, self.from.0, self.from.1, self.to.0, self.to.1];
+        let items = self.extents().1.items_in(output.len());
+        let sizes = [self.len, self.from.0, self.from.1, self.to.0, self.to.1, items];
+        let group = kernel.max_group_size().min(64);
         args.extend(sizes.map(|size| Arg::U64(size as u64)));
         // SAFETY: the views start their allocations and hold this many items.
-        unsafe { device.queue().launch(&kernel, self.extents().1.items_in(output.len()), 1, &args) }
+        unsafe { device.queue().launch(&kernel, (items * self.len).div_ceil(group), group, &args) }
     }
 
     fn run(

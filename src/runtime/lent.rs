@@ -50,11 +50,13 @@ impl<'a> Lent<'a> {
     pub fn give_back(self) -> Result<()> {
         let (memory, bytes) = (self.allocation.memory(), self.allocation.bytes());
         if bytes > 0 {
-            self.queue.enqueue([(&*self.allocation, Access::Read)], |queue| {
-                let host = queue.map(memory, bytes, ffi::CL_MAP_READ)?;
-                // SAFETY: the mapping was just made.
-                unsafe { queue.unmap(memory, host) }
-            })?;
+            let buffer = [(&*self.allocation, Access::Read)];
+            let host =
+                self.queue.enqueue(buffer, |raw| raw.map(memory, bytes, ffi::CL_MAP_READ))?;
+            // Mesa refuses to unmap before the map is complete.
+            self.queue.finish()?;
+            // SAFETY: the mapping was just made.
+            self.queue.enqueue(buffer, |raw| unsafe { raw.unmap(memory, host) })?;
         }
         self.queue.finish()
     }

@@ -130,12 +130,12 @@ impl Queue {
     }
 
     /// Enqueues a `command` that uses `buffers`, after the work that it conflicts with.
-    pub(super) fn enqueue<'a>(
+    pub(super) fn enqueue<'a, R>(
         &self,
         buffers: impl IntoIterator<Item = (&'a Allocation, Access)> + Clone,
-        command: impl FnOnce(&cl::Queue) -> Result<()>,
-    ) -> Result<()> {
-        self.submit(buffers, command).map(drop)
+        command: impl FnOnce(&cl::Queue) -> Result<R>,
+    ) -> Result<R> {
+        self.submit(buffers, command).map(|(result, _)| result)
     }
 
     /// As [`Self::enqueue`], for a command that has an event.

@@ -36,6 +36,9 @@ struct State {
     last_marker: u64,
     /// Markers that are not known to be complete, oldest first.
     markers: VecDeque<Marker>,
+    /// Others' unfinished events that this queue waits for, directly or through another queue.
+    /// Intel's runtime carries on when one fails, so we look for ourselves.
+    gates: Vec<Arc<cl::Event>>,
 }
 
 #[derive(Clone)]
@@ -110,8 +113,14 @@ impl Timeline {
     /// An event for all commands so far. Later commands also wait for `after`.
     pub fn record(self: &Arc<Self>, after: Option<&Event>) -> Result<Event> {
         // Not every driver passes on a failure that came before the wait was enqueued.
-        after.map_or(Ok(()), Event::check)?;
-        let marker = self.mark(&mut lock(&self.state), after.map(Event::raw))?;
+        let gates = after.map_or(Ok(Vec::new()), Event::gates)?;
+        let mut state = lock(&self.state);
+        let marker = self.mark(&mut state, after.map(Event::raw))?;
+        for gate in gates {
+            if !state.gates.contains(&gate) {
+                state.gates.push(gate);
+            }
+        }
         Ok(self.event(marker))
     }
 
@@ -182,21 +191,28 @@ impl Timeline {
         self.failure()
     }
 
-    /// Fails if work on this queue has failed, as far as can be seen without waiting.
-    fn poll(&self) -> Result<()> {
-        self.retire_ended(&mut lock(&self.state));
-        self.failure()
+    /// See [`Event::gates`].
+    fn gates(&self) -> Result<Vec<Arc<cl::Event>>> {
+        let mut state = lock(&self.state);
+        self.retire_ended(&mut state);
+        self.failure().map(|()| state.gates.clone())
     }
 
     /// Looks at every marker, as not every driver passes a failure on to later commands.
     fn retire_ended(&self, state: &mut State) {
-        while let Some(oldest) = state.markers.front() {
-            match oldest.raw.is_complete() {
-                Ok(false) => break,
-                outcome => self.note_end(oldest.number, outcome.map(drop)),
-            }
+        let (mut ended, mut outcome) = (0, Ok(()));
+        let mut has_ended = |event: &cl::Event| {
+            event.is_complete().unwrap_or_else(|error| {
+                outcome = Err(error);
+                true
+            })
+        };
+        while let Some(oldest) = state.markers.front().filter(|marker| has_ended(&marker.raw)) {
+            ended = oldest.number;
             state.markers.pop_front();
         }
+        state.gates.retain(|gate| !has_ended(gate));
+        self.note_end(ended, outcome);
     }
 
     fn note_end(&self, number: u64, outcome: Result<()>) {
@@ -246,11 +262,13 @@ impl Event {
         &self.marker.raw
     }
 
-    /// Fails if the work before this event is already seen to have failed.
-    fn check(&self) -> Result<()> {
+    /// Others' unfinished events that this one may depend on. Fails if the work before this event
+    /// is already seen to have failed.
+    fn gates(&self) -> Result<Vec<Arc<cl::Event>>> {
         match &self.timeline {
-            Some(timeline) => timeline.poll(),
-            None => self.raw().is_complete().map(drop),
+            Some(timeline) => timeline.gates(),
+            None if self.raw().is_complete()? => Ok(Vec::new()),
+            None => Ok(vec![self.marker.raw.clone()]),
         }
     }
 

@@ -36,6 +36,12 @@ impl Guest {
         interop::import_buffer(&self.device, buffer, .., access)
     }
 
+    /// The same device and context, with another default queue.
+    fn other(&self) -> Device {
+        let queue = ocl::Queue::new(&self.context, self.queue.device(), None).unwrap();
+        interop::open(Device::builder(), &queue).unwrap()
+    }
+
     /// Holds up the default queue until the event is set.
     fn hold(&self) -> ocl::Event {
         let gate = ocl::Event::user(&self.context).unwrap();
@@ -125,8 +131,7 @@ fn writable_imports_cannot_overlap_even_through_a_sub_buffer() {
 #[test]
 fn a_queue_waits_for_a_shared_buffer_and_for_nothing_else() {
     let guest = Guest::new();
-    let other_queue = ocl::Queue::new(&guest.context, guest.queue.device(), None).unwrap();
-    let other = interop::open(Device::builder(), &other_queue).unwrap();
+    let other = guest.other();
     let mut shared = guest.device.upload(&[1]).unwrap();
     let mut copy = other.upload(&[0]).unwrap();
 
@@ -165,6 +170,7 @@ fn a_queue_that_is_held_up_takes_a_bounded_number_of_commands() {
     assert_eq!(buffer.to_vec().unwrap(), [6000]);
 }
 
+/// Only markers may be waiting: PoCL 3.1 aborts on failing a command whose event nobody holds.
 fn fail(gate: &ocl::Event) {
     // SAFETY: a live user event, whose status is set once.
     assert_eq!(unsafe { ocl::ffi::clSetUserEventStatus(*gate.as_ptr_ref(), -5) }, 0);
@@ -173,31 +179,33 @@ fn fail(gate: &ocl::Event) {
 #[test]
 fn work_that_fails_is_an_error_at_every_later_wait() {
     let guest = Guest::new();
-    let mut buffer = guest.device.upload(&[1]).unwrap();
+    let buffer = guest.device.upload(&[1]).unwrap();
     let gate = guest.hold();
-    buffer.fill(2).unwrap();
-    let filled = guest.device.queue().record().unwrap();
+    let after = guest.device.queue().record().unwrap();
     fail(&gate);
     assert_fails(buffer.to_vec(), ErrorKind::DeviceFailed, &["failed"]);
-    assert_fails(filled.wait(), ErrorKind::DeviceFailed, &[]);
-    assert_fails(filled.is_complete(), ErrorKind::DeviceFailed, &[]);
+    assert_fails(after.wait(), ErrorKind::DeviceFailed, &[]);
+    assert_fails(after.is_complete(), ErrorKind::DeviceFailed, &[]);
     assert_fails(guest.device.finish(), ErrorKind::DeviceFailed, &[]);
 }
 
 #[test]
-fn failed_work_is_not_read_as_a_result_on_another_queue() {
+fn a_failure_reaches_a_queue_that_was_waiting() {
     let guest = Guest::new();
-    let other_queue = ocl::Queue::new(&guest.context, guest.queue.device(), None).unwrap();
-    let other = interop::open(Device::builder(), &other_queue).unwrap();
-    let (mut buffer, mut copy) = (guest.device.upload(&[1]).unwrap(), other.upload(&[0]).unwrap());
-    let gate = guest.hold();
-    buffer.fill(2).unwrap();
+    let (other, gate) = (guest.other(), guest.hold());
+    other.queue().wait_for(&guest.device.queue().record().unwrap()).unwrap();
     fail(&gate);
-    assert_fails(
-        copy.copy_from(&buffer).and_then(|()| copy.to_vec()),
-        ErrorKind::DeviceFailed,
-        &[],
-    );
+    assert_fails(other.finish(), ErrorKind::DeviceFailed, &[]);
+}
+
+#[test]
+fn what_a_failed_queue_wrote_is_not_read_on_another() {
+    let guest = Guest::new();
+    let (mut buffer, mut copy) =
+        (guest.device.upload(&[1]).unwrap(), guest.other().upload(&[0]).unwrap());
+    fail(&guest.hold());
+    let copied = buffer.fill(2).and_then(|()| copy.copy_from(&buffer));
+    assert_fails(copied.and_then(|()| copy.to_vec()), ErrorKind::DeviceFailed, &[]);
 }
 
 #[test]
