@@ -3,6 +3,7 @@
 mod element;
 mod engine;
 mod error;
+mod fft;
 mod histogram;
 mod host;
 #[cfg(feature = "interop")]
@@ -15,9 +16,12 @@ pub use num_complex::{self, Complex, Complex32, Complex64};
 pub use num_traits;
 
 pub use element::{Element, Scalar};
+pub use engine::Description;
 pub use error::{Error, ErrorKind, Result};
+pub use fft::{Fft, FftBuilder, Layout, Norm, RealFft};
 pub use histogram::{Countable, Counts, DeviceCounts, Histogram, HistogramBuilder, Luma, Pixels};
 pub use host::{HostOptions, HostStream};
+pub use plan::lengths::next_fast_len;
 pub use runtime::{
     Buffer, Device, DeviceBuilder, DeviceInfo, DeviceKind, Event, PinnedBuffer, Queue, View,
     ViewMut,

@@ -1,3 +1,75 @@
-//! Turns plans into kernels, and enqueues them.
+//! Turns plans into kernels, owns their tables, and enqueues them.
 
+mod butterflies;
+mod description;
+mod executable;
 pub(crate) mod histogram;
+mod kernel;
+mod listing;
+mod memory;
+pub(crate) mod parallel;
+mod probe;
+mod roots;
+mod source;
+
+pub use description::Description;
+pub(crate) use executable::Executable;
+pub(crate) use memory::peak_memory;
+pub(crate) use probe::proven_limits;
+
+use crate::runtime::Allocation;
+use crate::{Element, View, ViewMut};
+
+/// Device memory from some element on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span<'a> {
+    pub(crate) allocation: &'a Allocation,
+    pub(crate) offset: usize,
+}
+
+impl Span<'_> {
+    pub(crate) fn skip(self, elements: usize) -> Self {
+        Self { offset: self.offset + elements, ..self }
+    }
+}
+
+impl<'a, T: Element> From<&View<'a, T>> for Span<'a> {
+    fn from(view: &View<'a, T>) -> Self {
+        Self { allocation: view.allocation(), offset: view.offset() }
+    }
+}
+
+impl<'a, T: Element> From<&ViewMut<'a, T>> for Span<'a> {
+    fn from(view: &ViewMut<'a, T>) -> Self {
+        Self { allocation: view.allocation(), offset: view.offset() }
+    }
+}
+
+/// What one call gives a request to work on.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bindings<'a> {
+    pub(crate) input: Span<'a>,
+    pub(crate) output: Span<'a>,
+    pub(crate) operands: &'a [Span<'a>],
+    pub(crate) scalars: &'a [f64],
+    pub(crate) items: usize,
+    /// What custom code is told is the number of the first item, and of the first iteration.
+    pub(crate) first_item: u64,
+    pub(crate) first_iteration: u64,
+    pub(crate) scratch_limit: Option<usize>,
+}
+
+impl<'a> Bindings<'a> {
+    pub(crate) fn new(input: Span<'a>, output: Span<'a>, items: usize) -> Self {
+        Self {
+            input,
+            output,
+            operands: &[],
+            scalars: &[],
+            items,
+            first_item: 0,
+            first_iteration: 0,
+            scratch_limit: None,
+        }
+    }
+}

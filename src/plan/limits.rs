@@ -21,6 +21,8 @@ pub struct Limits {
     pub max_group_size: usize,
     /// Bytes of local memory for one group.
     pub local_memory: usize,
+    /// What the caller allows of it, which also holds where a capability finds more.
+    pub local_memory_cap: Option<usize>,
     /// Bytes in one buffer.
     pub max_allocation: u64,
     /// Bytes of device memory.

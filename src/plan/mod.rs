@@ -1,8 +1,33 @@
 //! Pure planning. Nothing here touches a device.
+//!
+//! A [`request`] is walked into steps on digits, the steps are cut into [`pass`]es, the data
+//! between passes is given a home, and each pass gets the geometry that the cost model prefers.
 
+pub(crate) mod banks;
+mod capabilities;
+pub(crate) mod cells;
+mod cost;
+mod cuts;
+pub(crate) mod deals;
+mod fft_plan;
+pub(crate) mod geometry;
 pub mod histogram;
+pub(crate) mod launches;
+pub(crate) mod lengths;
 mod limits;
+pub(crate) mod map;
 mod number;
+pub(crate) mod pass;
+pub(crate) mod relay;
+pub(crate) mod request;
+pub(crate) mod schedule;
+mod splits;
+mod storage;
+mod transforms;
+pub(crate) mod tuning;
+mod walk;
 
+pub(crate) use fft_plan::{Plan, schedules};
 pub use limits::{Limits, Vendor};
+pub(crate) use number::Format;
 pub use number::Number;

@@ -42,3 +42,17 @@ impl Number {
         }
     }
 }
+
+/// The type of a buffer's elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Format {
+    pub(crate) number: Number,
+    pub(crate) is_complex: bool,
+}
+
+impl Format {
+    /// The size in bytes.
+    pub(crate) const fn size(self) -> usize {
+        self.number.size() * if self.is_complex { 2 } else { 1 }
+    }
+}

@@ -109,6 +109,7 @@ impl DeviceBuilder {
         lower(&mut limits.max_group_size, self.max_group_size);
         lower(&mut limits.local_memory, self.max_local_memory);
         lower(&mut limits.max_allocation, self.max_allocation);
+        limits.local_memory_cap = self.max_local_memory;
         limits.portable = self.portable;
         let disk = DiskCache::new(self.resolve_cache_folder(), &context.info.identity());
         Ok(Settings { context, limits, disk })

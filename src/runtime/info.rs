@@ -204,6 +204,7 @@ fn query_limits(id: DeviceId, vendor: Vendor, is_gpu: bool) -> Result<Limits> {
         is_gpu,
         max_group_size: per_axis.first().map_or(per_group, |&first| first.min(per_group)),
         local_memory: id.info::<u64>(ffi::CL_DEVICE_LOCAL_MEM_SIZE)? as usize,
+        local_memory_cap: None,
         max_allocation: id.info(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
         global_memory: id.info(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
         cache_size: id.info(ffi::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE).unwrap_or(0),

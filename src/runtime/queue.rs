@@ -25,6 +25,7 @@ pub struct Queue(Arc<Shared>);
 struct Shared {
     timeline: Arc<Timeline>,
     scratch: Mutex<Option<Arc<Allocation>>>,
+    counters: Mutex<Option<Arc<Allocation>>>,
     kept: Mutex<Vec<Box<dyn Any + Send>>>,
     /// Someone else's queue is theirs to finish.
     is_foreign: bool,
@@ -61,8 +62,8 @@ impl Queue {
         let raw = foreign.map_or_else(|| context.raw.new_queue(context.info.id), Ok)?;
         let needs_flush = context.info.limits.nvidia_compute_capability.is_none();
         let timeline = Timeline::new(raw, context.id(), needs_flush);
-        let (scratch, kept) = Default::default();
-        Ok(Self(Arc::new(Shared { timeline, scratch, kept, is_foreign, settings })))
+        let (scratch, counters, kept) = Default::default();
+        Ok(Self(Arc::new(Shared { timeline, scratch, counters, kept, is_foreign, settings })))
     }
 
     pub(super) fn finish_quietly(&self) {
@@ -93,6 +94,16 @@ impl Queue {
         };
         *held = Some(allocation.clone());
         Ok(ScratchGuard { allocation, _held: held })
+    }
+
+    /// At least `words` counters that are zero between launches: a kernel leaves them so.
+    pub(crate) fn counters(&self, words: usize) -> Result<Arc<Allocation>> {
+        let mut held = lock(&self.0.counters);
+        let counters = match held.take().filter(|counters| counters.bytes() >= 4 * words) {
+            Some(counters) => counters,
+            None => self.device().zeros::<u32>(words)?.view(..)?.allocation().clone(),
+        };
+        Ok(held.insert(counters).clone())
     }
 
     /// Keeps `value` for a later call to [`Self::take_kept`], unless enough are kept. It must not

@@ -1,0 +1,46 @@
+// Complex arithmetic in the plan's precision, which the host chooses with DOUBLE_PRECISION.
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+
+#if DOUBLE_PRECISION
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double real;
+typedef double2 cx;
+#else
+typedef float real;
+typedef float2 cx;
+#endif
+
+INLINE cx mul(cx a, cx b) { return (cx)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+INLINE cx conjugate(cx a) { return (cx)(a.x, -a.y); }
+INLINE cx times_minus_i(cx a) { return (cx)(a.y, -a.x); }
+INLINE real power(cx a) { return a.x * a.x + a.y * a.y; }
+
+// Powers of two that bring very large and very small numbers into a range where their squares
+// neither overflow nor vanish. They cost no accuracy, and far less time than hypot.
+#if DOUBLE_PRECISION
+#define LARGE 0x1p500
+#define SHRINK 0x1p-600
+#else
+#define LARGE 0x1p50f
+#define SHRINK 0x1p-90f
+#endif
+
+// Returns the factor that makes `a` safe to square, and its reciprocal.
+INLINE cx safe_scale(cx a) {
+    const real size = fmax(fabs(a.x), fabs(a.y));
+    if (size > LARGE) return (cx)(SHRINK, 1 / SHRINK);
+    return size < 1 / LARGE ? (cx)(1 / SHRINK, SHRINK) : (cx)(1, 1);
+}
+
+INLINE real magnitude(cx a) {
+    const cx scale = safe_scale(a);
+    return sqrt(power(a * scale.x)) * scale.y;
+}
+
+INLINE cx divide(cx a, cx b) {
+    const real scale = safe_scale(b).x;
+    const cx scaled = b * scale;
+    return mul(a, conjugate(scaled) / power(scaled)) * scale;
+}

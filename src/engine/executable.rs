@@ -1,0 +1,134 @@
+//! A plan with its kernels compiled and its tables on the device.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::Bindings;
+use super::kernel::{Chunk, LaunchKernel};
+use super::parallel::map_in_parallel;
+use super::probe::{claimed_limits, proven_limits};
+use super::source::KernelSource;
+use crate::error::Result;
+use crate::plan::request::Request;
+use crate::plan::schedule::CYCLE_ITERATIONS;
+use crate::plan::{Limits, Plan};
+use crate::runtime::Origin;
+use crate::{Device, Queue};
+
+pub(crate) struct Executable {
+    pub(super) plan: Plan,
+    pub(super) kernels: Vec<LaunchKernel>,
+}
+
+/// What it took to get an executable.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Preparation {
+    pub(crate) time: Duration,
+    pub(crate) compiled: bool,
+}
+
+impl Executable {
+    /// Plans and compiles `request`, unless this process already has.
+    pub(crate) fn prepare(device: &Device, request: &Request) -> Result<(Arc<Self>, Preparation)> {
+        let (start, mut compiled) = (Instant::now(), false);
+        let executable =
+            device.memo(request.clone(), || Self::fit(device, request, &mut compiled))?;
+        Ok((executable, Preparation { time: start.elapsed(), compiled }))
+    }
+
+    /// Plans again with less for as long as the kernels turn out to need more than the device has.
+    fn fit(device: &Device, request: &Request, compiled: &mut bool) -> Result<Self> {
+        let mut limits = claimed_limits(device);
+        loop {
+            let plan = Plan::new(request, &limits)?;
+            let sources: Vec<_> = plan
+                .launches
+                .iter()
+                .map(|launch| KernelSource::new(request, &plan, launch))
+                .collect();
+            let exceeds_report =
+                sources.iter().any(|source| source.local_bytes >= device.limits().local_memory);
+            if exceeds_report && limits.local_memory > proven_limits(device).local_memory {
+                limits.local_memory = device.limits().local_memory;
+                continue;
+            }
+            let executable = Self::compile(device, request, plan, sources, compiled)?;
+            match executable.lowered_limits(&limits) {
+                Some(lower) => limits = lower,
+                None => return Ok(executable),
+            }
+        }
+    }
+
+    pub(super) fn compile(
+        device: &Device,
+        request: &Request,
+        plan: Plan,
+        sources: Vec<KernelSource>,
+        compiled: &mut bool,
+    ) -> Result<Self> {
+        let jobs = plan.launches.iter().zip(sources).collect();
+        let built = map_in_parallel(jobs, |(launch, source)| {
+            LaunchKernel::compile(device, request, &plan, launch, source)
+        });
+        let mut kernels = Vec::new();
+        for result in built {
+            let (kernel, build) = result?;
+            *compiled |= build.origin == Origin::Compiled;
+            kernels.push(kernel);
+        }
+        Ok(Self { plan, kernels })
+    }
+
+    fn lowered_limits(&self, limits: &Limits) -> Option<Limits> {
+        self.kernels.iter().find_map(|kernel| kernel.lowered_limits(limits))
+    }
+
+    /// How many of `items` the scratch limit lets through at once. Fails if not even one.
+    pub(crate) fn items_within(&self, scratch_limit: Option<usize>, items: usize) -> Result<usize> {
+        self.plan.items_within(scratch_limit, items)
+    }
+
+    /// Enqueues the request for every item of `bindings`, in chunks that fit the scratch limit.
+    ///
+    /// # Safety
+    /// Each buffer has the format that the request gives it, and holds every element that the
+    /// request reaches for these items. The input and the output are the same memory if the request
+    /// is in place, and apart if not. Custom code stays within its buffers.
+    pub(crate) unsafe fn run(&self, queue: &Queue, bindings: &Bindings<'_>) -> Result<()> {
+        if bindings.items == 0 {
+            return Ok(());
+        }
+        let most = self.kernels.iter().map(|kernel| kernel.most_items).min().unwrap_or(1);
+        let chunk_items =
+            self.plan.items_within(bindings.scratch_limit, bindings.items.min(most))?;
+        let scratch_bytes = chunk_items * self.plan.scratch_bytes();
+        let scratch = (scratch_bytes > 0).then(|| queue.scratch(scratch_bytes)).transpose()?;
+        for first in (0..bindings.items).step_by(chunk_items) {
+            let items = first..bindings.items.min(first + chunk_items);
+            let chunk = Chunk { bindings, scratch: scratch.as_deref(), items };
+            for (kernel, later) in self.sequence() {
+                // SAFETY: the caller's promise; the chunk is within every kernel's reach and the scratch.
+                unsafe { kernel.enqueue(queue, &chunk, kernel.iteration + later) }?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The kernels in the order in which they run, each with the iterations that the cycle has added.
+    fn sequence(&self) -> impl Iterator<Item = (&LaunchKernel, u64)> {
+        // A plan with a cycle has one launch for each pass.
+        let (cycle, turns) = self
+            .plan
+            .schedule
+            .cycle
+            .as_ref()
+            .map_or((0..0, 1), |cycle| (cycle.passes.clone(), cycle.turns));
+        let stretch = |launches: std::ops::Range<usize>, turn: u64| {
+            self.kernels[launches].iter().map(move |kernel| (kernel, turn * CYCLE_ITERATIONS))
+        };
+        let (start, end) =
+            (stretch(0..cycle.start, 0), stretch(cycle.end..self.kernels.len(), turns - 1));
+        start.chain((0..turns).flat_map(move |turn| stretch(cycle.clone(), turn))).chain(end)
+    }
+}

@@ -1,0 +1,211 @@
+//! A compiled launch, and how it is enqueued.
+
+use std::sync::Arc;
+
+use super::listing::Binding;
+use super::roots::table_values;
+use super::source::{COUNTER_PITCH, KernelSource, MOST_NARROW_INDEX};
+use super::{Bindings, Span};
+use crate::error::{Error, ErrorKind, Result};
+use crate::plan::launches::Launch;
+use crate::plan::pass::{Source, Table};
+use crate::plan::relay::MOST_BLOCKS;
+use crate::plan::request::{Precision, Request};
+use crate::plan::{Limits, Plan};
+use crate::runtime::{Allocation, Arg, Build, Kernel};
+use crate::{Complex32, Complex64, Device, Queue};
+
+/// One launch takes at most about this many points, so that no display's watchdog ends it.
+pub(super) const MOST_LAUNCH_POINTS: usize = 1 << 27;
+
+pub(super) struct LaunchKernel {
+    kernel: Arc<Kernel>,
+    tables: Vec<Arc<Allocation>>,
+    buffers: Vec<Binding>,
+    scalars: usize,
+    precision: Precision,
+    group_size: usize,
+    device_local_memory: usize,
+    pub(super) uses_extended_local_memory: bool,
+    grid: Groups,
+    /// The most items that the kernel's indices reach.
+    pub(super) most_items: usize,
+    pub(super) iteration: u64,
+}
+
+/// How the work-groups of a launch are counted.
+enum Groups {
+    Alone { lines_per_item: usize, lanes: usize, most_lines: usize },
+    Relay { blocks_per_item: usize, per_block: [usize; 2], lag: usize },
+}
+
+/// The part of a call that one launch is given.
+pub(super) struct Chunk<'a> {
+    pub(super) bindings: &'a Bindings<'a>,
+    pub(super) scratch: Option<&'a Allocation>,
+    pub(super) items: std::ops::Range<usize>,
+}
+
+fn upload(device: &Device, table: &Table, precision: Precision) -> Result<Arc<Allocation>> {
+    let narrow = |value: Complex64| Complex32::new(value.re as f32, value.im as f32);
+    // Bluestein's tables are as long as the transform, and the host needs a few copies to make one.
+    let host_bytes = table.len().saturating_mul(3 * size_of::<Complex64>());
+    let is_too_large =
+        table.len() as u64 * precision.point_bytes() as u64 > device.limits().max_allocation;
+    if is_too_large || Vec::<u8>::new().try_reserve_exact(host_bytes).is_err() {
+        let message = format!(
+            "no memory for a table of {} points: pad the length to `next_fast_len`, which needs none",
+            table.len()
+        );
+        return Err(Error::new(ErrorKind::OutOfMemory, message));
+    }
+    match precision {
+        Precision::Single => {
+            device.table(table.clone(), || table_values(table).into_iter().map(narrow).collect())
+        }
+        Precision::Double => device.table(table.clone(), || table_values(table)),
+    }
+}
+
+impl LaunchKernel {
+    pub(super) fn compile(
+        device: &Device,
+        request: &Request,
+        plan: &Plan,
+        launch: &Launch,
+        source: KernelSource,
+    ) -> Result<(Self, Build)> {
+        let KernelSource { text, listing, is_wide, resident_groups, local_bytes } = source;
+        let group_size = launch.geometries[0].group_size;
+        let options = plan
+            .budget
+            .register_cap(group_size, resident_groups)
+            .map(|cap| format!("-cl-nv-maxrregcount={cap}"));
+        let (kernel, build) =
+            device.kernel_with_options(&text, "run", &options.unwrap_or_default())?;
+        let tables = listing
+            .tables
+            .iter()
+            .map(|table| upload(device, table, request.precision))
+            .collect::<Result<_>>()?;
+
+        let (passes, lanes) = (&plan.schedule.passes[launch.passes()], launch.geometries[0].lanes);
+        let lines_per_item = passes[0].lines_per_item();
+        let item_points = passes[0].store.lens.iter().product::<usize>();
+        let distance = listing.buffers.iter().map(|buffer| buffer.distance).max().unwrap_or(0);
+        let mut most_items = MOST_LAUNCH_POINTS / item_points;
+        if !is_wide {
+            most_items = most_items.min(MOST_NARROW_INDEX / distance.max(1));
+        }
+        let grid = if let Some(relay) = launch.relay {
+            let per_block = [0, 1].map(|p| relay.blocks.groups(&passes[p], &launch.geometries[p]));
+            most_items = most_items.min(MOST_BLOCKS / relay.blocks.per_item);
+            let lag = (per_block[1] * relay.lead_bytes / relay.blocks.bytes).max(per_block[1]);
+            Groups::Relay { blocks_per_item: relay.blocks.per_item, per_block, lag }
+        } else {
+            let most_lines =
+                (MOST_LAUNCH_POINTS / (item_points / lines_per_item)).next_multiple_of(lanes);
+            Groups::Alone { lines_per_item, lanes, most_lines }
+        };
+        let compiled = Self {
+            kernel,
+            tables,
+            buffers: listing.buffers,
+            scalars: listing.scalars,
+            precision: request.precision,
+            group_size,
+            device_local_memory: plan.budget.limits.local_memory.max(device.limits().local_memory),
+            uses_extended_local_memory: local_bytes > device.limits().local_memory,
+            grid,
+            most_items: most_items.max(1),
+            iteration: passes[0].iteration,
+        };
+        Ok((compiled, build))
+    }
+
+    /// Limits to plan again with, if the compiled kernel exceeds its own or the device's.
+    pub(super) fn lowered_limits(&self, limits: &Limits) -> Option<Limits> {
+        let promised = self.kernel.max_group_size().max(1);
+        if self.group_size > promised && !limits.honours_required_group_size() {
+            return Some(Limits { max_group_size: promised, ..limits.clone() });
+        }
+        let too_large = self.kernel.local_memory() > self.device_local_memory;
+        too_large.then(|| Limits { local_memory: limits.local_memory / 4 * 3, ..limits.clone() })
+    }
+
+    /// # Safety
+    /// The chunk's buffers hold all that the request reaches for its items, which are at most
+    /// `most_items`, and its scratch has room for them.
+    pub(super) unsafe fn enqueue(
+        &self,
+        queue: &Queue,
+        chunk: &Chunk<'_>,
+        iteration: u64,
+    ) -> Result<()> {
+        let (mut args, items) = (self.arguments(chunk, iteration)?, chunk.items.len());
+        match self.grid {
+            Groups::Alone { lines_per_item, lanes, most_lines } => {
+                let (shared, all) = (args.len(), items * lines_per_item);
+                for first in (0..all).step_by(most_lines) {
+                    let end = all.min(first + most_lines);
+                    args.truncate(shared);
+                    args.extend([Arg::U64(first as u64), Arg::U64(end as u64)]);
+                    // SAFETY: the arguments follow `cl/arguments.cl`; the caller vouches for the buffers.
+                    unsafe {
+                        queue.launch(
+                            &self.kernel,
+                            (end - first).div_ceil(lanes),
+                            self.group_size,
+                            &args,
+                        )
+                    }?;
+                }
+                Ok(())
+            }
+            Groups::Relay { blocks_per_item, per_block: [first, second], lag } => {
+                let blocks = items * blocks_per_item;
+                let lag = lag.min(blocks * second);
+                let tickets = ((blocks * second + lag) * (first + second)).div_ceil(second);
+                let counters = queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH)?;
+                let mut args = args;
+                args.extend([Arg::Write(&counters), Arg::U32(blocks as u32), Arg::U32(lag as u32)]);
+                // SAFETY: as above, and `most_items` leaves each block a counter.
+                unsafe { queue.launch(&self.kernel, tickets, self.group_size, &args) }
+            }
+        }
+    }
+
+    fn arguments<'a>(&'a self, chunk: &Chunk<'a>, iteration: u64) -> Result<Vec<Arg<'a>>> {
+        let Chunk { bindings, scratch, items } = chunk;
+        let missing = || Error::invalid("a buffer or scalar that the plan needs is not bound");
+        let mut args =
+            Vec::with_capacity(2 * self.buffers.len() + self.tables.len() + self.scalars + 5);
+        for binding in &self.buffers {
+            let advanced =
+                |span: &Span<'a>| (span.allocation, span.offset + items.start * binding.distance);
+            let (allocation, offset) = match binding.source {
+                Source::Input => advanced(&bindings.input),
+                Source::Output => advanced(&bindings.output),
+                Source::Operand(number) => {
+                    advanced(bindings.operands.get(number).ok_or_else(missing)?)
+                }
+                Source::Scratch | Source::Table(_) => (scratch.ok_or_else(missing)?, 0),
+            };
+            args.push(if binding.is_written {
+                Arg::Write(allocation)
+            } else {
+                Arg::Read(allocation)
+            });
+            args.push(Arg::U64(offset as u64));
+        }
+        args.extend(self.tables.iter().map(|table| Arg::Read(table)));
+        let scalars = bindings.scalars.get(..self.scalars).ok_or_else(missing)?;
+        args.extend(scalars.iter().map(|&scalar| match self.precision {
+            Precision::Single => Arg::F32(scalar as f32),
+            Precision::Double => Arg::F64(scalar),
+        }));
+        args.push(Arg::U64(bindings.first_item + items.start as u64));
+        args.push(Arg::U64(bindings.first_iteration.wrapping_add(iteration)));
+        Ok(args)
+    }
+}

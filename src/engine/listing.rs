@@ -1,0 +1,333 @@
+//! Lists a launch's steps, and fills the constant tables that they refer to by number.
+
+use std::fmt::Display;
+
+use crate::plan::banks::Grid;
+use crate::plan::cells::BATCH;
+use crate::plan::deals::{Arrangement, Deal, Exchange, Holding, LANES, Move};
+use crate::plan::map::{Bound, Form, Map};
+use crate::plan::pass::{Action, Pass, Place, Side, Source, Step, Table};
+use crate::plan::request::{Custom, Request, Unary, Verb};
+use crate::plan::{Format, Number};
+
+/// A buffer among a kernel's arguments.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Binding {
+    pub(super) source: Source,
+    pub(super) format: Format,
+    /// From one item to the next.
+    pub(super) distance: usize,
+    pub(super) is_written: bool,
+}
+
+/// A form as the kernel sees it: by the axes of one pass.
+pub(super) struct FormRow {
+    pub(super) pass: usize,
+    pub(super) form: Form,
+    pub(super) paired: Option<usize>,
+}
+
+pub(super) struct MapRow {
+    pub(super) form: usize,
+    pub(super) bends: usize,
+    pub(super) limit: usize,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct SiteRow {
+    pub(super) deal: usize,
+    pub(super) parts: usize,
+    pub(super) checks_line: bool,
+    pub(super) first_bound: usize,
+    pub(super) bounds: usize,
+}
+
+/// The steps and tables of one kernel. Each kind of row has a struct of its name in `cl/`.
+#[derive(Default)]
+pub(super) struct Listing {
+    /// For each pass, its steps as calls of the macros in `cl/`.
+    pub(super) steps: Vec<Vec<String>>,
+    /// Each with the number of its pass.
+    pub(super) deals: Vec<(usize, Deal)>,
+    /// Each with whether an earlier one of its pass used the slots.
+    pub(super) exchanges: Vec<(Exchange, Grid, bool)>,
+    pub(super) forms: Vec<FormRow>,
+    pub(super) maps: Vec<MapRow>,
+    pub(super) sites: Vec<SiteRow>,
+    pub(super) buffers: Vec<Binding>,
+    pub(super) tables: Vec<Table>,
+    pub(super) scalars: usize,
+    /// Each with the buffers that stand for its names.
+    pub(super) customs: Vec<(Custom, Vec<usize>)>,
+    /// The largest size of any index within one item.
+    pub(super) largest_index: u64,
+}
+
+/// What is fixed while one pass is listed.
+pub(super) struct PassContext<'a> {
+    pub(super) request: &'a Request,
+    pub(super) pass: &'a Pass,
+    pub(super) arrangement: &'a Arrangement,
+    /// Whether some group has lanes without a line.
+    pub(super) has_idle_lanes: bool,
+    pub(super) slot_bytes: usize,
+    pub(super) most_slots: usize,
+}
+
+impl Listing {
+    pub(super) fn add_pass(&mut self, context: &PassContext<'_>) {
+        let (number, first_deal) = (self.steps.len(), self.deals.len());
+        self.deals.extend(context.arrangement.deals.iter().map(|&deal| (number, deal)));
+        let first_exchange = self.exchanges.len();
+        let mut lister = Lister { listing: self, context, number, first_deal, first_exchange };
+        let steps = context.arrangement.moves.iter().filter_map(|step| lister.list(step)).collect();
+        self.steps.push(steps);
+    }
+}
+
+struct Lister<'a> {
+    listing: &'a mut Listing,
+    context: &'a PassContext<'a>,
+    number: usize,
+    first_deal: usize,
+    first_exchange: usize,
+}
+
+fn call(name: &str, arguments: &[&dyn Display]) -> String {
+    let arguments: Vec<String> = arguments.iter().map(ToString::to_string).collect();
+    format!("{name}({})", arguments.join(", "))
+}
+
+/// The position of `item` in `list`, which gains it if it is new.
+fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+impl Lister<'_> {
+    fn list(&mut self, step: &Move) -> Option<String> {
+        let pass = self.context.pass;
+        Some(match *step {
+            Move::Load(holding) => self.side(Verb::Load, &pass.load, holding),
+            Move::Store(holding) => self.side(Verb::Store, &pass.store, holding),
+            Move::Stage { deal, span } => self.stage(deal, span),
+            Move::Exchange(exchange) => self.exchange(exchange),
+            Move::Step(number, holding) => match &pass.steps[number] {
+                Step::Sample(action, bounds) => self.action(action, bounds, holding),
+                Step::JoinDigits { done, next, len } => {
+                    let [done, next] =
+                        [done, next].map(|form| self.map(&form.clone().into(), 0, holding));
+                    let table = self.table(Table::TwoLevel { len: *len });
+                    let deal = self.first_deal + holding.deal;
+                    call("JOIN_DIGITS", &[&deal, &done, &next, &table, &Table::fine_bits(*len)])
+                }
+                _ => return None,
+            },
+        })
+    }
+
+    fn stage(&mut self, deal: usize, span: usize) -> String {
+        let (radix, deal) = (self.context.arrangement.deals[deal].radix, self.first_deal + deal);
+        if span == 1 {
+            return call("FIRST_STAGE", &[&deal, &radix]);
+        }
+        call("NEXT_STAGE", &[&deal, &radix, &span, &self.table(Table::Stage { span, radix })])
+    }
+
+    fn exchange(&mut self, exchange: Exchange) -> String {
+        let PassContext { pass, arrangement, slot_bytes, most_slots, .. } = *self.context;
+        let [from, to] = [exchange.from, exchange.to].map(|deal| &arrangement.deals[deal]);
+        let grid = Grid::new(from, exchange.span, to, slot_bytes, most_slots);
+        let number = self.listing.exchanges.len();
+        let [from, to] = [exchange.from, exchange.to].map(|deal| self.first_deal + deal);
+        self.listing.exchanges.push((
+            Exchange { from, to, ..exchange },
+            grid,
+            number > self.first_exchange,
+        ));
+        let (name, digit, half) = match exchange.mirror.map(|step| &pass.steps[step]) {
+            Some(Step::Untangle { digit, half, .. }) => ("UNTANGLE", *digit, *half),
+            Some(Step::Tangle { digit, half }) => ("TANGLE", *digit, *half),
+            _ => return call("EXCHANGE", &[&number]),
+        };
+        call(name, &[&number, &pass.axis_of(digit), &half, &self.table(Table::HalfTurn { half })])
+    }
+
+    fn side(&mut self, verb: Verb, side: &Side, holding: Holding) -> String {
+        let name = match (verb, self.moves_in_pairs(side, holding)) {
+            (Verb::Load, false) => "LOAD",
+            (Verb::Load, true) => "LOAD_PAIRS",
+            (_, false) => "STORE",
+            (_, true) => "STORE_PAIRS",
+        };
+        self.with_place(name, verb, &side.place, &side.bounds, holding)
+    }
+
+    /// Whether a register's two samples are always neighbours at an even index, and both in bounds or both out.
+    fn moves_in_pairs(&self, side: &Side, holding: Holding) -> bool {
+        let (Some(paired), Map { form, bends }) = (holding.paired, &side.place.map) else {
+            return false;
+        };
+        let lens = self.lens(holding);
+        let keeps_pairs = |(digit, stride): (usize, &i64)| {
+            if digit == paired {
+                *stride == 1
+            } else {
+                stride % 2 == 0 || (digit != BATCH && lens[digit] == 1)
+            }
+        };
+        let parts_pairs = |bound: &Bound| {
+            !bound.always_holds(&lens) && bound.map.forms().any(|form| form.strides[paired] != 0)
+        };
+        side.place.format == self.context.request.precision.real()
+            && bends.is_empty()
+            && form.origin % 2 == 0
+            && form.strides.iter().enumerate().all(keeps_pairs)
+            && !side.bounds.iter().any(parts_pairs)
+    }
+
+    fn action(&mut self, action: &Action, bounds: &[Bound], holding: Holding) -> String {
+        match action {
+            Action::Unary(unary) => self.unary(*unary, holding),
+            Action::ClearOutside => call("CLEAR_OUTSIDE", &[&self.site(bounds, false, holding)]),
+            Action::RealEnds { frequency, len, weight } => {
+                let frequency = self.map(&frequency.clone().into(), 0, holding);
+                call("REAL_ENDS", &[&self.site(bounds, false, holding), &frequency, len, weight])
+            }
+            Action::Reflect { frequency, len } => {
+                let frequency = self.map(&frequency.clone().into(), 0, holding);
+                call("REFLECT", &[&self.site(bounds, false, holding), &frequency, len])
+            }
+            Action::With(verb, place) => {
+                let name = match (verb, place.format.is_complex) {
+                    (Verb::Load, _) => "LOAD",
+                    (Verb::Store, _) => "STORE",
+                    (Verb::Multiply, true) => "MULTIPLY",
+                    (Verb::Multiply, false) => "SCALE_BY",
+                    (Verb::Divide, true) => "DIVIDE",
+                    (Verb::Divide, false) => "SHRINK_BY",
+                    (Verb::LoadImaginary, _) => "LOAD_IMAGINARY",
+                    (Verb::StoreImaginary, _) => "STORE_IMAGINARY",
+                };
+                self.with_place(name, *verb, place, bounds, holding)
+            }
+            Action::Custom { custom, indices, iteration } => {
+                let site = self.site(bounds, true, holding);
+                let first_map = self.listing.maps.len();
+                indices.iter().for_each(|index| _ = self.map(index, 0, holding));
+                let function = self.custom(custom);
+                call("CUSTOM", &[&site, &function, &first_map, &(indices.len() - 1), iteration])
+            }
+        }
+    }
+
+    fn unary(&mut self, unary: Unary, holding: Holding) -> String {
+        let site = self.site(&[], false, holding);
+        let (name, first, count) = match unary {
+            Unary::Conjugate => return call("CONJUGATE", &[&site]),
+            Unary::RealPart => return call("REAL_PART", &[&site]),
+            Unary::Magnitude => return call("MAGNITUDE", &[&site]),
+            Unary::Power => return call("POWER", &[&site]),
+            Unary::Phase => return call("PHASE", &[&site]),
+            Unary::Gain(first) => ("GAIN", first, 2),
+            Unary::Offset(first) => ("OFFSET", first, 2),
+            Unary::Decibels(first) => ("DECIBELS", first, 1),
+        };
+        self.listing.scalars = self.listing.scalars.max(first + count);
+        call(name, &[&site, &first])
+    }
+
+    fn custom(&mut self, custom: &Custom) -> String {
+        let bind = |&(_, operand): &(String, usize)| {
+            let format = self.context.request.operands[operand].format;
+            let binding = Binding {
+                source: Source::Operand(operand),
+                format,
+                distance: 0,
+                is_written: false,
+            };
+            intern(&mut self.listing.buffers, binding)
+        };
+        let buffers = custom.buffers.iter().map(bind).collect();
+        self.listing.scalars = self.listing.scalars.max(custom.scalars);
+        format!("custom_{}", intern(&mut self.listing.customs, (custom.clone(), buffers)))
+    }
+
+    fn with_place(
+        &mut self,
+        name: &str,
+        verb: Verb,
+        place: &Place,
+        bounds: &[Bound],
+        holding: Holding,
+    ) -> String {
+        let Place { source, format, map } = place;
+        let site = self.site(bounds, !matches!(source, Source::Table(_)), holding);
+        let buffer = if let Source::Table(table) = source {
+            self.table(table.clone())
+        } else {
+            let distance = map.form.strides[BATCH] as usize;
+            let binding = Binding {
+                source: source.clone(),
+                format: *format,
+                distance,
+                is_written: verb.writes(),
+            };
+            format!("buffer_{}", intern(&mut self.listing.buffers, binding))
+        };
+        let format = match (format.is_complex, format.number == Number::F16) {
+            (false, false) => "REAL",
+            (false, true) => "HALF",
+            (true, false) => "COMPLEX",
+            (true, true) => "COMPLEX_HALF",
+        };
+        call(name, &[&site, &format, &buffer, &self.map(map, 0, holding)])
+    }
+
+    fn table(&mut self, table: Table) -> String {
+        format!("table_{}", intern(&mut self.listing.tables, table))
+    }
+
+    /// A site that checks only those bounds that some point of the deal is outside of.
+    fn site(&mut self, bounds: &[Bound], needs_line: bool, holding: Holding) -> usize {
+        let (lens, first) = (self.lens(holding), self.listing.maps.len());
+        for bound in bounds.iter().filter(|bound| !bound.always_holds(&lens)) {
+            self.map(&bound.map, bound.limit, holding);
+        }
+        let bounds = self.listing.maps.len() - first;
+        let site = SiteRow {
+            deal: self.first_deal + holding.deal,
+            parts: if holding.paired.is_some() { 2 } else { 1 },
+            checks_line: needs_line && self.context.has_idle_lanes,
+            first_bound: if bounds > 0 { first } else { 0 },
+            bounds,
+        };
+        intern(&mut self.listing.sites, site)
+    }
+
+    fn map(&mut self, map: &Map, limit: usize, holding: Holding) -> usize {
+        let (low, high) = map.range(&self.lens(holding));
+        let listing = &mut *self.listing;
+        let distance = map.form.strides[BATCH];
+        let sizes = [low, high, distance, limit as i64].map(i64::unsigned_abs);
+        listing.largest_index = sizes.into_iter().fold(listing.largest_index, u64::max);
+        listing.maps.push(MapRow { form: listing.forms.len(), bends: map.bends.len(), limit });
+        let row =
+            |form: &Form| FormRow { pass: self.number, form: form.clone(), paired: holding.paired };
+        listing.forms.extend(map.forms().map(row));
+        listing.maps.len() - 1
+    }
+
+    /// How far each digit runs among the samples held.
+    fn lens(&self, holding: Holding) -> Vec<usize> {
+        let PassContext { pass, arrangement, .. } = *self.context;
+        let mut lens = pass.store.lens.clone();
+        for (axis, digit) in pass.axis_digits().enumerate().skip(LANES + 1) {
+            let parts = if holding.paired == Some(digit) { 2 } else { 1 };
+            lens[digit] = arrangement.deals[holding.deal].lens[axis] * parts;
+        }
+        lens
+    }
+}

@@ -1,0 +1,99 @@
+//! Roots of unity, and the tables made of them.
+
+use std::f64::consts::FRAC_PI_4;
+
+use num_complex::Complex64;
+use rustfft::{FftDirection, FftPlannerScalar};
+
+use crate::plan::pass::Table;
+
+/// `exp(-2 pi i k / n)`. The angle is reduced to one octant in integers, so that the result is as
+/// exact for a large `k` as for a small one, and quarter turns are exact.
+pub(crate) fn root(k: u64, n: u64) -> Complex64 {
+    let eighths = 8 * (k % n);
+    let (octant, within) = (eighths / n, eighths % n);
+    let from_axis = if octant % 2 == 0 { within } else { n - within };
+    let (sin, cos) = (FRAC_PI_4 * (from_axis as f64 / n as f64)).sin_cos();
+    let (re, im) = if matches!(octant, 0 | 3 | 4 | 7) { (cos, sin) } else { (sin, cos) };
+    Complex64::new(
+        if (2..6).contains(&octant) { -re } else { re },
+        if octant < 4 { -im } else { im },
+    )
+}
+
+/// `root(k, n) - 1`, to the precision of the difference.
+fn root_less_one(k: u64, n: u64) -> Complex64 {
+    Complex64::new(-2.0 * root(k, 2 * n).im.powi(2), root(k, n).im)
+}
+
+fn chirp(k: usize, len: usize) -> Complex64 {
+    let period = 2 * len as u64;
+    root(((k as u128).pow(2) % u128::from(period)) as u64, period)
+}
+
+pub(super) fn table_values(table: &Table) -> Vec<Complex64> {
+    let entries = 0..table.len() as u64;
+    match *table {
+        Table::Stage { span, radix } => {
+            let span = span as u64;
+            entries
+                .map(|entry| root((entry % span) << (entry / span), span * radix as u64))
+                .collect()
+        }
+        Table::HalfTurn { half } => entries.map(|k| root(k, 2 * half as u64)).collect(),
+        Table::TwoLevel { len } => {
+            let (fine, len) = (1 << Table::fine_bits(len), len as u64);
+            entries
+                .map(
+                    |k| if k < fine { root_less_one(k, len) } else { root((k - fine) * fine, len) },
+                )
+                .collect()
+        }
+        Table::Chirp { len } => (0..len).map(|k| chirp(k, len)).collect(),
+        Table::ChirpSpectrum { len, ref digits } => chirp_spectrum(len, digits),
+    }
+}
+
+fn chirp_spectrum(len: usize, digits: &[usize]) -> Vec<Complex64> {
+    let padded: usize = digits.iter().product();
+    let mut values = vec![Complex64::ZERO; padded];
+    for k in 0..len {
+        values[k] = chirp(k, len).conj() / padded as f64;
+        values[(padded - k) % padded] = values[k];
+    }
+    FftPlannerScalar::new().plan_fft(padded, FftDirection::Forward).process(&mut values);
+    // The digit that is outermost in the table is innermost in the frequency.
+    let frequency = |place: usize| {
+        digits
+            .iter()
+            .rev()
+            .fold((0, place), |(k, rest), digit| (k * digit + rest % digit, rest / digit))
+            .0
+    };
+    (0..padded).map(|place| values[frequency(place)]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::TAU;
+
+    use super::*;
+
+    #[test]
+    fn roots_agree_with_plain_trigonometry() {
+        for n in [1, 2, 3, 8, 12, 1000, 1009] {
+            for k in 0..2 * n {
+                let plain = Complex64::from_polar(1.0, -TAU * (k % n) as f64 / n as f64);
+                assert!((root(k, n) - plain).norm() < 2e-15, "root {k} of {n}");
+                assert!((root_less_one(k, n) + 1.0 - plain).norm() < 2e-15, "root {k} of {n}");
+            }
+        }
+    }
+
+    #[test]
+    fn quarter_turns_are_exact() {
+        let n = 1 << 40;
+        let expected = [Complex64::ONE, -Complex64::I, -Complex64::ONE, Complex64::I];
+        assert_eq!([0, 1, 2, 3].map(|quarter| root(quarter * n / 4, n)), expected);
+    }
+}

@@ -1,0 +1,48 @@
+//! What some devices can do beyond OpenCL 1.2 and their reported limits. Each capability has a
+//! portable path beside it, and `portable` limits switch them all off.
+
+use super::{Limits, Vendor};
+
+impl Limits {
+    fn nvidia_version(&self) -> Option<(u32, u32)> {
+        self.nvidia_compute_capability.filter(|_| !self.portable)
+    }
+
+    /// NVIDIA's driver reports 48 KiB of local memory, but builds and runs static arrays as large
+    /// as the chip allows. This is that size, which a trial launch must prove before it is used.
+    pub(crate) fn extended_local_memory(&self) -> Option<usize> {
+        let kibibytes = match self.nvidia_version()? {
+            (7, 0 | 2) => 96,
+            (7, _) => 64,
+            (8, 0 | 7) => 163,
+            (8 | 12, _) => 99,
+            (9 | 10, _) => 227,
+            _ => return None,
+        };
+        let bytes = (kibibytes << 10).min(self.local_memory_cap.unwrap_or(usize::MAX));
+        (bytes > self.local_memory).then_some(bytes)
+    }
+
+    /// NVIDIA's driver says that every kernel is limited to 256 work-items, but its compiler fits
+    /// the registers to any group size that the kernel requires.
+    pub(crate) fn honours_required_group_size(&self) -> bool {
+        self.nvidia_version().is_some()
+    }
+
+    /// Whether the compiler takes a cap on registers, which keeps more groups on a compute unit.
+    pub(crate) fn caps_registers(&self) -> bool {
+        self.nvidia_version().is_some()
+    }
+
+    /// Where two passes can run as a relay, the bytes that the first may be ahead of the second
+    /// with its results still in the cache. A relay needs a fence across the device and groups
+    /// that keep running once started, so this lists only the chips on which it has been tested.
+    pub(crate) fn relay_reach(&self) -> Option<usize> {
+        (self.nvidia_version()? == (9, 0) && self.compute_units >= 100).then_some(12 << 20)
+    }
+
+    /// PoCL 7 moves plain loads from local memory across barriers.
+    pub(crate) fn needs_volatile_local_reads(&self) -> bool {
+        !self.is_gpu || self.vendor == Vendor::Other
+    }
+}

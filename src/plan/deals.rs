@@ -1,0 +1,277 @@
+//! Arranges a pass: which deal of points to registers each step sees, and the exchanges between.
+
+use super::lengths::fewest_factors;
+use super::pass::{MOST_TILE_DIGITS, Pass, Place, Step};
+
+/// A tile's axes: the lanes, then the pass's tile digits.
+pub(crate) const TILE_AXES: usize = MOST_TILE_DIGITS + 1;
+pub(crate) const LANES: usize = 0;
+pub(crate) type PerAxis = [usize; TILE_AXES];
+
+/// One way to share out a tile: as butterflies of `radix` points along `axis`, numbered along the
+/// axes in `order`. With radix 1, neighbouring work-items simply hold neighbouring points.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Deal {
+    pub(crate) radix: usize,
+    pub(crate) axis: usize,
+    pub(crate) lens: PerAxis,
+    pub(crate) order: PerAxis,
+}
+
+impl Deal {
+    pub(crate) fn points(&self) -> usize {
+        self.lens.iter().product()
+    }
+
+    pub(crate) fn butterflies(&self) -> usize {
+        self.points() / self.radix
+    }
+
+    /// Of butterflies along each axis.
+    pub(crate) fn counts(&self) -> PerAxis {
+        let mut counts = self.lens;
+        counts[self.axis] /= self.radix;
+        counts
+    }
+
+    /// What one step along each axis adds to a butterfly's number.
+    pub(crate) fn pitches(&self) -> PerAxis {
+        let (counts, mut pitches, mut pitch) = (self.counts(), [1; TILE_AXES], 1);
+        for axis in self.order {
+            pitches[axis] = pitch;
+            pitch *= counts[axis];
+        }
+        pitches
+    }
+
+    pub(crate) fn rounds(&self, group_size: usize) -> usize {
+        self.butterflies().div_ceil(group_size)
+    }
+}
+
+/// The points as a step finds them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Holding {
+    pub(crate) deal: usize,
+    /// The digit along which each register holds two real samples.
+    pub(crate) paired: Option<usize>,
+}
+
+/// A trip through local memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Exchange {
+    pub(crate) from: usize,
+    pub(crate) to: usize,
+    /// The distance between the results of one butterfly of `from`.
+    pub(crate) span: usize,
+    /// The `Tangle` or `Untangle` step that it carries out.
+    pub(crate) mirror: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Move {
+    Load(Holding),
+    /// The pass's step with this number, which leaves the points where they are.
+    Step(usize, Holding),
+    /// A Stockham stage after stages whose radices multiply to `span`.
+    Stage {
+        deal: usize,
+        span: usize,
+    },
+    Exchange(Exchange),
+    Store(Holding),
+}
+
+/// The choices that decide a pass's deals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Dealing {
+    pub(crate) most_radix: usize,
+    /// Whether the smallest radix comes first.
+    pub(crate) ascending: bool,
+    /// Whether neighbouring work-items load, or store, neighbouring points, at the cost of an exchange.
+    pub(crate) staged: [bool; 2],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Arrangement {
+    pub(crate) deals: Vec<Deal>,
+    pub(crate) moves: Vec<Move>,
+}
+
+impl Arrangement {
+    pub(crate) fn new(pass: &Pass, dealing: Dealing, lanes: usize) -> Self {
+        let arrangement = Self { deals: Vec::new(), moves: Vec::new() };
+        let order = order_in(pass, &pass.load.place);
+        let mut dealer =
+            Dealer { pass, dealing, order, arrangement, span: 1, paired: None, mirror: None };
+        dealer.deal_out();
+        dealer.arrangement.set_lanes(lanes);
+        dealer.arrangement
+    }
+
+    pub(super) fn set_lanes(&mut self, lanes: usize) {
+        self.deals.iter_mut().for_each(|deal| deal.lens[LANES] = lanes);
+    }
+
+    pub(crate) fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
+        self.moves.iter().filter_map(|step| {
+            if let Move::Exchange(exchange) = step { Some(exchange) } else { None }
+        })
+    }
+
+    /// The most points that a work-item holds.
+    pub(crate) fn registers(&self, group_size: usize) -> usize {
+        self.deals.iter().map(|deal| deal.rounds(group_size) * deal.radix).max().unwrap_or(1)
+    }
+
+    /// The most points that go through local memory at once.
+    pub(super) fn exchanged_points(&self) -> usize {
+        self.exchanges().map(|exchange| self.deals[exchange.from].points()).max().unwrap_or(0)
+    }
+}
+
+impl Pass {
+    /// The digit along each axis of the tile.
+    pub(crate) fn axis_digits(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.lane_digit()).chain(self.tile.iter().copied())
+    }
+
+    pub(crate) fn axis_of(&self, digit: usize) -> usize {
+        self.tile.iter().position(|&tile_digit| tile_digit == digit).map_or(LANES, |at| at + 1)
+    }
+}
+
+/// The tile's axes by their strides in `place`.
+fn order_in(pass: &Pass, place: &Place) -> PerAxis {
+    let mut strides = [usize::MAX; TILE_AXES];
+    for (axis, digit) in pass.axis_digits().enumerate() {
+        strides[axis] = place.stride_bytes(digit).wrapping_sub(1);
+    }
+    let mut order: PerAxis = std::array::from_fn(|axis| (axis + 1) % TILE_AXES);
+    order.sort_by_key(|&axis| strides[axis]);
+    order
+}
+
+struct Dealer<'a> {
+    pass: &'a Pass,
+    dealing: Dealing,
+    order: PerAxis,
+    arrangement: Arrangement,
+    /// Of the last stage.
+    span: usize,
+    paired: Option<usize>,
+    /// A `Tangle` that waits for the next exchange.
+    mirror: Option<usize>,
+}
+
+impl Dealer<'_> {
+    fn deal_out(&mut self) {
+        let pass = self.pass;
+        self.load();
+        let mut is_ascending = [self.dealing.ascending; TILE_AXES];
+        for (number, step) in pass.steps.iter().enumerate() {
+            match step {
+                Step::Transform { digit, lens } => {
+                    // A transform that starts with the radix on which the last one ended needs no exchange.
+                    let ascending = &mut is_ascending[pass.axis_of(*digit)];
+                    self.transform(*digit, lens, *ascending);
+                    *ascending = !*ascending;
+                }
+                Step::Pair(_) => self.paired = None,
+                Step::Unpair(digit) => self.paired = Some(*digit),
+                Step::Tangle { .. } => self.mirror = Some(number),
+                Step::Untangle { lens, .. } => {
+                    self.mirror = Some(number);
+                    self.exchange_to(self.flat(lens));
+                }
+                Step::JoinDigits { .. } | Step::Sample(..) => {
+                    self.push(Move::Step(number, self.holding()))
+                }
+            }
+        }
+        self.store();
+    }
+
+    fn load(&mut self) {
+        let moves_points =
+            |step: &&Step| !matches!(step, Step::JoinDigits { .. } | Step::Sample(..));
+        let mut steps = self.pass.steps.iter().filter(moves_points).peekable();
+        if let Some(Step::Pair(digit)) = steps.next_if(|step| matches!(step, Step::Pair(_))) {
+            self.paired = Some(*digit);
+        }
+        let deal = match steps.next() {
+            Some(Step::Transform { digit, lens }) if !self.dealing.staged[0] => {
+                self.stage_deal(*digit, lens, self.radices(lens[*digit], self.dealing.ascending)[0])
+            }
+            _ => self.flat(&self.pass.load.lens),
+        };
+        self.span = deal.counts()[deal.axis];
+        self.arrangement.deals.push(deal);
+        self.push(Move::Load(self.holding()));
+    }
+
+    fn store(&mut self) {
+        self.order = order_in(self.pass, &self.pass.store.place);
+        let last = self.holding().deal;
+        if self.dealing.staged[1] && self.arrangement.deals[last].radix > 1 {
+            self.exchange_to(self.flat(&self.pass.store.lens));
+        } else if last > 0 {
+            self.arrangement.deals[last].order = self.order;
+        }
+        self.push(Move::Store(self.holding()));
+    }
+
+    fn transform(&mut self, digit: usize, lens: &[usize], ascending: bool) {
+        let mut span = 1;
+        for radix in self.radices(lens[digit], ascending) {
+            let deal = self.stage_deal(digit, lens, radix);
+            if span > 1 || self.mirror.is_some() || self.arrangement.deals.last() != Some(&deal) {
+                self.exchange_to(deal);
+            }
+            self.push(Move::Stage { deal: self.holding().deal, span });
+            self.span = span;
+            span *= radix;
+        }
+    }
+
+    fn radices(&self, len: usize, ascending: bool) -> Vec<usize> {
+        let mut radices = fewest_factors(len, self.dealing.most_radix);
+        if ascending {
+            radices.reverse();
+        }
+        radices
+    }
+
+    fn exchange_to(&mut self, deal: Deal) {
+        let from = self.holding().deal;
+        self.arrangement.deals.push(deal);
+        let mirror = self.mirror.take();
+        self.push(Move::Exchange(Exchange { from, to: from + 1, span: self.span, mirror }));
+        self.span = deal.counts()[deal.axis];
+    }
+
+    fn stage_deal(&self, digit: usize, digit_lens: &[usize], radix: usize) -> Deal {
+        let mut lens = [1; TILE_AXES];
+        for (len, &tile_digit) in lens[1..].iter_mut().zip(&self.pass.tile) {
+            *len = digit_lens[tile_digit];
+        }
+        Deal { radix, axis: self.pass.axis_of(digit), lens, order: self.order }
+    }
+
+    fn flat(&self, digit_lens: &[usize]) -> Deal {
+        let mut deal = self.stage_deal(self.pass.lane_digit(), digit_lens, 1);
+        if let Some(digit) = self.paired {
+            let len = &mut deal.lens[self.pass.axis_of(digit)];
+            *len = len.div_ceil(2);
+        }
+        deal
+    }
+
+    fn holding(&self) -> Holding {
+        Holding { deal: self.arrangement.deals.len() - 1, paired: self.paired }
+    }
+
+    fn push(&mut self, step: Move) {
+        self.arrangement.moves.push(step);
+    }
+}

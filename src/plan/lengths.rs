@@ -1,0 +1,127 @@
+//! Arithmetic on transform lengths: factors, radices, digits and padding.
+
+/// The primes that have a butterfly. A length with a larger factor goes by Bluestein's algorithm.
+const BUTTERFLY_PRIMES: [usize; 11] = [31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2];
+
+/// The prime factors of `len`, largest first, if each has a butterfly.
+pub(crate) fn small_factors(mut len: usize) -> Option<Vec<usize>> {
+    let mut factors = Vec::new();
+    for prime in BUTTERFLY_PRIMES {
+        while len > 1 && len.is_multiple_of(prime) {
+            factors.push(prime);
+            len /= prime;
+        }
+    }
+    (len == 1).then_some(factors)
+}
+
+pub(crate) fn has_butterflies(len: usize) -> bool {
+    small_factors(len).is_some()
+}
+
+/// Splits `len` into `count` factors of about the same size, largest first.
+pub(super) fn balanced(len: usize, count: usize) -> Vec<usize> {
+    let mut parts = vec![1; count];
+    for prime in small_factors(len).unwrap_or_else(|| vec![len]) {
+        if let Some(smallest) = parts.iter_mut().min() {
+            *smallest *= prime;
+        }
+    }
+    parts.retain(|&part| part > 1);
+    parts.sort_unstable_by(|a, b| b.cmp(a));
+    parts
+}
+
+/// The fewest balanced factors of `len` that are at most `most`, or prime.
+pub(super) fn fewest_factors(len: usize, most: usize) -> Vec<usize> {
+    let fits = |&part: &usize| part <= most || BUTTERFLY_PRIMES.contains(&part);
+    let splits = (1..=len.max(2).ilog2() as usize).map(|count| balanced(len, count));
+    splits.into_iter().find(|parts| parts.iter().all(fits)).unwrap_or_else(|| vec![len])
+}
+
+/// Every divisor of a length that has butterflies, in increasing order.
+pub(super) fn divisors(len: usize) -> Vec<usize> {
+    let mut divisors = vec![1];
+    for prime in small_factors(len).unwrap_or_default() {
+        divisors.extend_from_within(..);
+        let half = divisors.len() / 2;
+        divisors[half..].iter_mut().for_each(|divisor| *divisor *= prime);
+        divisors.sort_unstable();
+        divisors.dedup();
+    }
+    divisors
+}
+
+/// Instructions per point of one butterfly.
+pub(super) fn butterfly_work(radix: usize) -> f64 {
+    let work = |prime| if prime == 2 { 2.6 } else { prime as f64 + 1.5 };
+    small_factors(radix).unwrap_or_default().into_iter().map(work).sum()
+}
+
+/// Instructions per point that each further stage adds, for its twiddles and its exchange.
+pub(super) const STAGE_WORK: f64 = 14.0;
+
+/// The length of the cyclic convolution that gives a transform of `len` points in Bluestein's
+/// algorithm. The chirp is even, so its two ends may share a place: 2 len - 2 points are enough.
+pub(super) fn bluestein_len(len: usize, most_radix: usize) -> usize {
+    let least = 2 * len - 2;
+    let work = |&padded: &usize| {
+        let radices = fewest_factors(padded, most_radix);
+        let per_point: f64 = radices.iter().map(|&radix| butterfly_work(radix) + STAGE_WORK).sum();
+        // Unequal radices leave work-items idle.
+        let unevenness = if padded.is_power_of_two() { 1.0 } else { 1.1 };
+        (padded as f64 * per_point * unevenness) as u64
+    };
+    let padded =
+        [1, 3, 5, 7, 9, 15, 25, 27].map(|odd| odd * least.div_ceil(odd).next_power_of_two());
+    padded.into_iter().min_by_key(work).unwrap_or(least)
+}
+
+/// The smallest length from `len` on whose prime factors are 2, 3, 5 and 7, or `None` if there is
+/// none in a `usize`. Pad to it where the length is yours to choose: those lengths are the fastest.
+///
+/// ```
+/// assert_eq!(clspectra::next_fast_len(1009), Some(1024));
+/// assert_eq!(clspectra::next_fast_len(4099), Some(4116));
+/// ```
+pub fn next_fast_len(len: usize) -> Option<usize> {
+    let powers = |start: usize, base: usize| {
+        std::iter::successors(
+            Some(start),
+            move |&n| if n < len { n.checked_mul(base) } else { None },
+        )
+    };
+    let odd_parts = powers(1, 7).flat_map(|n| powers(n, 5)).flat_map(|n| powers(n, 3));
+    odd_parts
+        .filter_map(|odd| odd.checked_mul(len.div_ceil(odd).checked_next_power_of_two()?))
+        .min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn radices_are_few_and_even() {
+        assert_eq!(fewest_factors(1000, 16), [10, 10, 10]);
+        assert_eq!(fewest_factors(1080, 16), [12, 10, 9]);
+        assert_eq!(fewest_factors(8192, 32), [32, 16, 16]);
+        assert_eq!(fewest_factors(62, 8), [31, 2]);
+    }
+
+    #[test]
+    fn divisors_are_complete() {
+        let plain: Vec<usize> = (1..=720).filter(|d| 720 % d == 0).collect();
+        assert_eq!(divisors(720), plain);
+    }
+
+    #[test]
+    fn next_fast_len_matches_a_search() {
+        let is_fast =
+            |&n: &usize| small_factors(n).is_some_and(|primes| primes.iter().all(|&p| p <= 7));
+        for len in 0..3000 {
+            assert_eq!(next_fast_len(len), (len.max(1)..).find(is_fast), "from {len}");
+        }
+        assert_eq!(next_fast_len(usize::MAX), None);
+    }
+}

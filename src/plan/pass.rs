@@ -1,0 +1,159 @@
+//! A pass loads a tile, runs steps on it in registers, and stores it.
+
+use super::cells::BATCH;
+use super::map::{Bound, Form, Map};
+use super::number::Format;
+use super::request::{Custom, Unary, Verb};
+
+/// The most digits that one tile transforms.
+pub(crate) const MOST_TILE_DIGITS: usize = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Pass {
+    /// The digits that a work-group holds whole.
+    pub(crate) tile: Vec<usize>,
+    /// The digits that the groups share out, innermost first. The batch is the last.
+    pub(crate) loops: Vec<usize>,
+    pub(crate) load: Side,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) store: Side,
+    /// Of a repeated stretch: the iteration in which the pass begins.
+    pub(crate) iteration: u64,
+}
+
+/// The load or the store of a pass.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Side {
+    pub(crate) place: Place,
+    pub(crate) bounds: Vec<Bound>,
+    /// Of every digit.
+    pub(crate) lens: Vec<usize>,
+}
+
+impl Pass {
+    pub(crate) fn loop_len(&self, digit: usize) -> usize {
+        self.store.lens[digit]
+    }
+
+    pub(crate) fn lines_per_item(&self) -> usize {
+        self.loops.iter().map(|&digit| self.loop_len(digit)).product()
+    }
+
+    /// The digit along which the lanes of a tile lie.
+    pub(crate) fn lane_digit(&self) -> usize {
+        self.loops.first().copied().unwrap_or(BATCH)
+    }
+
+    /// Every place in memory that the pass touches, with what it does there.
+    pub(crate) fn places(&self) -> impl Iterator<Item = (Verb, &Place)> {
+        let operands = self.steps.iter().filter_map(|step| match step {
+            Step::Sample(Action::With(verb, place), _) => Some((*verb, place)),
+            _ => None,
+        });
+        [(Verb::Load, &self.load.place), (Verb::Store, &self.store.place)]
+            .into_iter()
+            .chain(operands)
+    }
+}
+
+/// One element of a buffer for each cell.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub(crate) source: Source,
+    pub(crate) format: Format,
+    pub(crate) map: Map,
+}
+
+impl Place {
+    pub(crate) fn stride_bytes(&self, digit: usize) -> usize {
+        self.map.form.strides[digit].unsigned_abs() as usize * self.format.size()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Source {
+    Input,
+    Output,
+    Scratch,
+    Operand(usize),
+    Table(Table),
+}
+
+/// Constants that the host computes. `w(n)` is `exp(-2 pi i / n)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Table {
+    /// For a Stockham stage: `w(span radix)^(j r)` for `r` = 1, 2, 4, ... and each `j` below `span`.
+    Stage { span: usize, radix: usize },
+    /// `w(2 half)^k` for `k` up to and including `half`.
+    HalfTurn { half: usize },
+    /// Two tables of about `sqrt(len)` entries, whose products are all the powers of `w(len)`.
+    TwoLevel { len: usize },
+    /// Bluestein's `w(2 len)^(k k)`.
+    Chirp { len: usize },
+    /// The spectrum of the conjugate chirp, padded to the product of `digits` and divided by it, in
+    /// the order in which a transform by those digits leaves it.
+    ChirpSpectrum { len: usize, digits: Vec<usize> },
+}
+
+impl Table {
+    /// How many bits of an exponent the fine level of a two-level table covers.
+    pub(crate) fn fine_bits(len: usize) -> u32 {
+        len.ilog2().div_ceil(2)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Stage { span, radix } => span * radix.next_power_of_two().ilog2() as usize,
+            Self::HalfTurn { half } => half + 1,
+            Self::TwoLevel { len } => {
+                let fine = 1 << Self::fine_bits(*len);
+                fine + len.div_ceil(fine)
+            }
+            Self::Chirp { len } => *len,
+            Self::ChirpSpectrum { digits, .. } => digits.iter().product(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Step {
+    /// A forward transform along `digit`, with the digits at these lengths. Missing points are zero.
+    Transform { digit: usize, lens: Vec<usize> },
+    /// Multiplies by `w(len)` to the power of `done` times `next`: the four-step twiddle.
+    JoinDigits { done: Form, next: Form, len: usize },
+    /// Up to here each register held two real samples, neighbours along this digit.
+    Pair(usize),
+    /// From here on it does.
+    Unpair(usize),
+    /// From the spectrum of `half` pairs to their half spectrum, whose lengths are given.
+    Untangle { digit: usize, half: usize, lens: Vec<usize> },
+    /// From a half spectrum to the `half` points whose transform, the next one, gives its pairs.
+    Tangle { digit: usize, half: usize },
+    /// Acts on each sample within the bounds.
+    Sample(Action, Vec<Bound>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Action {
+    Unary(Unary),
+    With(Verb, Place),
+    /// Zeroes the samples that are outside the bounds.
+    ClearOutside,
+    /// Drops the imaginary parts at frequencies 0 and `len / 2`, and multiplies the others by `weight`.
+    RealEnds {
+        frequency: Form,
+        len: usize,
+        weight: u8,
+    },
+    /// Conjugates past frequency `len / 2`.
+    Reflect {
+        frequency: Form,
+        len: usize,
+    },
+    /// `indices` are the item's and then each axis's. `iteration` counts from the pass's own.
+    Custom {
+        custom: Custom,
+        indices: Vec<Map>,
+        iteration: u64,
+    },
+}

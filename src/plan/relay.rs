@@ -1,0 +1,71 @@
+//! Finds two passes that can run as a relay: in one launch, through the cache.
+
+use super::cells::BATCH;
+use super::geometry::Geometry;
+use super::pass::{Pass, Source};
+use super::request::Request;
+use super::tuning::Budget;
+
+/// A queue has counters for this many blocks.
+pub(crate) const MOST_BLOCKS: usize = 8191;
+/// Smaller blocks would only add traffic on the counters.
+const LEAST_BLOCK_BYTES: usize = 128 << 10;
+
+/// How the data of two passes falls into blocks that they treat independently.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Blocks {
+    pub(crate) per_item: usize,
+    pub(crate) bytes: usize,
+}
+
+impl Blocks {
+    /// Blocks small enough for the cache, if the outer loops that the passes share make any.
+    pub(super) fn of(
+        request: &Request,
+        [first, second]: [&Pass; 2],
+        budget: &Budget,
+    ) -> Option<Self> {
+        let reach = budget.limits.relay_reach().filter(|_| request.repeat.is_none())?;
+        let places = || first.places().chain(second.places());
+        if places().any(|(verb, place)| verb.writes() && matches!(place.source, Source::Operand(_)))
+        {
+            return None;
+        }
+        // Where the second pass overwrites what the first reads, a block must keep to its own memory.
+        let (read, written) = (&first.load.place, &second.store.place);
+        let is_callers = |source: &Source| matches!(source, Source::Input | Source::Output);
+        let overwrites = read.source == written.source
+            || (request.in_place && is_callers(&read.source) && is_callers(&written.source));
+        let keeps_apart = |digit: usize| {
+            let is_plain = read.map.bends.is_empty() && written.map.bends.is_empty();
+            !overwrites
+                || digit == BATCH
+                || (is_plain && read.stride_bytes(digit) == written.stride_bytes(digit))
+        };
+        let shared = first.loops.iter().rev().zip(second.loops.iter().rev());
+        let shared = shared.take_while(|&(&a, &b)| {
+            a == b && first.loop_len(a) == second.loop_len(b) && keeps_apart(a)
+        });
+
+        let item_bytes =
+            first.store.lens.iter().product::<usize>() * first.store.place.format.size();
+        let mut per_item = 1;
+        for (&digit, _) in shared {
+            let finer = per_item * first.loop_len(digit);
+            if item_bytes / finer < LEAST_BLOCK_BYTES || finer > MOST_BLOCKS {
+                break;
+            }
+            per_item = finer;
+        }
+        let bytes = item_bytes / per_item;
+        (LEAST_BLOCK_BYTES..=reach).contains(&bytes).then_some(Self { per_item, bytes })
+    }
+
+    pub(crate) fn lines(&self, pass: &Pass) -> usize {
+        pass.lines_per_item() / self.per_item
+    }
+
+    pub(crate) fn groups(&self, pass: &Pass, geometry: &Geometry) -> usize {
+        self.lines(pass).div_ceil(geometry.lanes)
+    }
+}

@@ -1,0 +1,217 @@
+//! What a caller wants computed, as plain data. Every public plan is a thin layer that writes one.
+
+use std::ops::Range;
+
+use super::number::{Format, Number};
+
+/// The precision of the arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Precision {
+    Single,
+    Double,
+}
+
+impl Precision {
+    pub(crate) fn number(self) -> Number {
+        match self {
+            Self::Single => Number::F32,
+            Self::Double => Number::F64,
+        }
+    }
+
+    /// The format of the points in registers, tables and scratch.
+    pub(crate) fn complex(self) -> Format {
+        Format { number: self.number(), is_complex: true }
+    }
+
+    pub(crate) fn real(self) -> Format {
+        Format { number: self.number(), is_complex: false }
+    }
+
+    pub(crate) fn point_bytes(self) -> usize {
+        self.complex().size()
+    }
+}
+
+/// Operations on every item of a batch, whose size is known only at the call.
+///
+/// The planner trusts its author: axes exist, no size is zero, no index overflows, the output does
+/// not overlap itself, and all transforms along one axis have the same length.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Request {
+    pub(crate) precision: Precision,
+    /// One item of the input.
+    pub(crate) shape: Vec<usize>,
+    pub(crate) input: Access,
+    /// Its axes are the input's, with the lengths that the operations leave.
+    pub(crate) output: Access,
+    /// Further buffers, each indexed like the data at the point where it is used.
+    pub(crate) operands: Vec<Access>,
+    pub(crate) operations: Vec<Operation>,
+    pub(crate) repeat: Option<Repeat>,
+    /// The input and the output start at the same address. Their strides then agree in bytes,
+    /// except that a half spectrum and its samples both have stride 1 on the halved axis.
+    pub(crate) in_place: bool,
+    pub(crate) fusion: Fusion,
+}
+
+impl Request {
+    /// A request to be run once, out of place, without operands.
+    pub(crate) fn new(
+        precision: Precision,
+        shape: Vec<usize>,
+        input: Access,
+        operations: Vec<Operation>,
+        output: Access,
+    ) -> Self {
+        let (operands, repeat, in_place, fusion) = (Vec::new(), None, false, Fusion::Full);
+        Self { precision, shape, input, output, operands, operations, repeat, in_place, fusion }
+    }
+
+    /// The transforms that touch `axis`, each with whether it is real.
+    pub(super) fn transforms_along(&self, axis: usize) -> impl Iterator<Item = (&Along, bool)> {
+        let transforms = self.operations.iter().flat_map(|operation| {
+            let (axes, is_real) = match operation {
+                Operation::Forward(axes) | Operation::Inverse(axes) => (&axes[..], false),
+                Operation::ToHalfSpectrum(along) | Operation::FromHalfSpectrum(along) => {
+                    (std::slice::from_ref(along), true)
+                }
+                Operation::Pointwise(_) => (&[][..], false),
+            };
+            axes.iter().map(move |along| (along, is_real))
+        });
+        transforms.filter(move |(along, _)| along.axis == axis)
+    }
+}
+
+/// A stretch of the operations that runs `count` times, at least once.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Repeat {
+    pub(crate) operations: Range<usize>,
+    pub(crate) count: u64,
+}
+
+/// How far operations may share a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fusion {
+    Full,
+    WithinIterations,
+    /// A pass for each step: the reference that fusion is tested against.
+    #[cfg_attr(not(test), expect(dead_code))]
+    None,
+}
+
+/// Where the elements of an array lie in a buffer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Access {
+    pub(crate) format: Format,
+    pub(crate) offset: i64,
+    /// From one item to the next. Zero shares one item among the batch.
+    pub(crate) distance: usize,
+    pub(crate) strides: Vec<usize>,
+    /// Elements outside any of these read as zero and are not written.
+    pub(crate) windows: Vec<Window>,
+    /// Axes stored with index 0 in the middle, as `fftshift` leaves them.
+    pub(crate) shifted: Vec<usize>,
+}
+
+impl Access {
+    pub(crate) fn strided(format: Format, strides: Vec<usize>, distance: usize) -> Self {
+        Self { format, offset: 0, distance, strides, windows: Vec::new(), shifted: Vec::new() }
+    }
+
+    /// Row-major items, one straight after another.
+    pub(crate) fn dense(format: Format, shape: &[usize]) -> Self {
+        let strides = (1..=shape.len()).map(|inner| shape[inner..].iter().product()).collect();
+        Self::strided(format, strides, shape.iter().product())
+    }
+}
+
+/// The elements for which `offset` plus the weighted sum of their indices lies in `0..len`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Window {
+    pub(crate) offset: i64,
+    pub(crate) weights: Vec<usize>,
+    pub(crate) len: usize,
+}
+
+/// Transforms are unscaled.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operation {
+    /// Along each of these axes, in the order that the planner finds best.
+    Forward(Vec<Along>),
+    Inverse(Vec<Along>),
+    /// From real samples to the first `len / 2 + 1` frequencies.
+    ToHalfSpectrum(Along),
+    FromHalfSpectrum(Along),
+    Pointwise(Pointwise),
+}
+
+/// A transform of length `len`. A shorter axis is padded with zeros.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Along {
+    pub(crate) axis: usize,
+    pub(crate) len: usize,
+    /// The results to keep, if not all. Only an axis's last transform may crop it, and not to a
+    /// part of a half spectrum.
+    pub(crate) keep: Option<Range<usize>>,
+}
+
+impl Along {
+    pub(crate) fn new(axis: usize, len: usize) -> Self {
+        Self { axis, len, keep: None }
+    }
+}
+
+/// An operation on each sample alone.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Pointwise {
+    Unary(Unary),
+    /// With the matching element of the operand that has this number.
+    With(Verb, usize),
+    Custom(Custom),
+}
+
+/// A function of one sample. The numbers say where its parameters start among the run's scalars.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unary {
+    Conjugate,
+    RealPart,
+    Magnitude,
+    Power,
+    Phase,
+    /// Multiplies the real part by one scalar and the imaginary part by the next.
+    Gain(usize),
+    /// Adds one scalar to the real part and the next to the imaginary part.
+    Offset(usize),
+    /// 20 log10 of the magnitude, and no less than the scalar.
+    Decibels(usize),
+}
+
+/// What a sample does with an element of a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Verb {
+    Load,
+    Store,
+    Multiply,
+    Divide,
+    LoadImaginary,
+    StoreImaginary,
+}
+
+impl Verb {
+    pub(crate) fn writes(self) -> bool {
+        matches!(self, Self::Store | Self::StoreImaginary)
+    }
+}
+
+/// The caller's OpenCL C: statements that change `cx x`, and may read `item`, `index[axis]`,
+/// `iteration`, `scalars[n]` and the named buffers. Real data stays real.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Custom {
+    pub(crate) code: String,
+    /// Names for operands, which the code indexes as it likes.
+    pub(crate) buffers: Vec<(String, usize)>,
+    /// How many of the run's scalars the code may read.
+    pub(crate) scalars: usize,
+}

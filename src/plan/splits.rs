@@ -1,0 +1,82 @@
+//! Chooses how each axis is split into digits.
+
+use super::cuts::Cutter;
+use super::lengths::{balanced, bluestein_len, divisors, fewest_factors, has_butterflies};
+use super::request::Request;
+use super::transforms::is_paired;
+use super::tuning::Budget;
+use super::walk::walk;
+
+/// For each axis, the lengths of its digits, the outermost first.
+pub(crate) type Splits = Vec<Vec<usize>>;
+
+/// How many ways to split an axis in two are tried at most.
+const TWO_DIGIT_TRIES: usize = 14;
+
+/// Ways to split the axes, the most promising first. Each differs from a better one in one axis.
+pub(super) fn ranked_splits(request: &Request, budget: &Budget) -> Vec<Splits> {
+    let rate = |splits: Splits| {
+        let iterations = request.repeat.as_ref().map_or(1, |repeat| repeat.count.min(3));
+        let walked = walk(request, &splits, budget.most_radix, iterations);
+        let segments = Cutter::new(request, budget, &walked).segments();
+        // A digit more means a twiddle more, and perhaps scratch.
+        let digits = splits.iter().map(Vec::len).sum::<usize>() as f64;
+        let cost = segments.iter().map(|segment| segment.cost).sum::<f64>() + 0.04 * digits;
+        (cost, segments.len(), splits)
+    };
+    let choices: Vec<Splits> =
+        (0..request.shape.len()).map(|axis| axis_splits(request, axis, budget)).collect();
+    let mut rated = vec![rate(choices.iter().map(|axis| axis[0].clone()).collect())];
+    if rated[0].1 > 1 || !rated[0].0.is_finite() {
+        for (axis, choices) in choices.iter().enumerate() {
+            let best = rated[0].2.clone();
+            rated.extend(choices[1..].iter().map(|choice| {
+                let mut splits = best.clone();
+                splits[axis].clone_from(choice);
+                rate(splits)
+            }));
+            rated.sort_by(|a, b| a.0.total_cmp(&b.0));
+        }
+    }
+    rated.into_iter().filter(|(cost, ..)| cost.is_finite()).map(|(.., splits)| splits).collect()
+}
+
+/// The splits of one axis whose digits each fit a tile, starting with the plainest.
+fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
+    let Some((along, _)) = request.transforms_along(axis).next() else {
+        return vec![vec![request.shape[axis]]];
+    };
+    let padded =
+        |len| if has_butterflies(len) { len } else { bluestein_len(len, budget.most_radix) };
+    let len = along.len;
+    let held = |(_, is_real)| {
+        if is_real && is_paired(len) { padded(len / 2).max(len / 2 + 1) } else { padded(len) }
+    };
+    let mut splits = Vec::new();
+    if request.transforms_along(axis).map(held).all(|held| held <= budget.tile_points) {
+        splits.push(vec![len]);
+        if !has_butterflies(len) {
+            return splits;
+        }
+    }
+    let total = padded(len);
+    let fewest = fewest_factors(total, budget.tile_points);
+    let mut in_two: Vec<usize> = divisors(total);
+    in_two.retain(|&digit| {
+        digit > 1 && digit < total && digit.max(total / digit) <= budget.tile_points
+    });
+    in_two.sort_by_key(|&digit| (total / digit).abs_diff(digit));
+    in_two.sort_by_key(|&digit| !digit.is_multiple_of(2) && total.is_multiple_of(4));
+    let (even, uneven) = in_two.split_at(in_two.len().min(TWO_DIGIT_TRIES / 2));
+    let small = uneven.iter().filter(|&&digit| digit.min(total / digit).is_power_of_two());
+    splits.extend(
+        even.iter().chain(small.take(TWO_DIGIT_TRIES)).map(|&digit| vec![digit, total / digit]),
+    );
+    for count in fewest.len().max(3)..=fewest.len() + 2 {
+        let digits = balanced(total, count);
+        if digits.len() == count {
+            splits.push(digits);
+        }
+    }
+    splits
+}

@@ -1,0 +1,152 @@
+//! Gives the data between passes a home, and so completes the passes.
+//!
+//! Between passes a cell lies where it will lie in the end: in the output if that can hold it,
+//! and otherwise in scratch laid out in the same order. So all passes but the first run in place.
+
+use super::cells::{BATCH, Cells};
+use super::cuts::{Segment, innermost_first};
+use super::map::Form;
+use super::pass::{Action, Pass, Place, Side, Source, Step};
+use super::request::{Access, Request};
+use super::walk::Walked;
+
+pub(super) struct Storage<'a> {
+    pub(super) request: &'a Request,
+    pub(super) walked: &'a Walked,
+}
+
+impl Storage<'_> {
+    /// The passes, and the points of scratch that they need for each item.
+    pub(super) fn passes(&self, mut segments: Vec<Segment>) -> (Vec<Pass>, usize) {
+        if let [only] = &segments[..]
+            && !self.is_safe(&Source::Input, &Source::Output, only)
+        {
+            let nothing = self.walked.units.len()..self.walked.units.len();
+            segments.push(Segment { units: nothing, tile: Vec::new(), cost: 1.0 });
+        }
+        let homes = self.homes(&segments);
+        let boundaries =
+            segments.iter().map(|segment| segment.units.start).chain([self.walked.units.len()]);
+        let states: Vec<&Cells> = boundaries.map(|unit| self.walked.cells_before(unit)).collect();
+        let in_scratch = states.iter().zip(&homes).filter(|(_, home)| **home == Source::Scratch);
+        let scratch = self.scratch_layout(in_scratch.map(|(cells, _)| *cells));
+
+        let side = |boundary: usize, writing: bool| {
+            let cells = states[boundary];
+            let (place, bounds) = match self.caller_buffer(&homes[boundary]) {
+                Some((place, access, _)) => (place, cells.bounds_in(access, writing)),
+                None => {
+                    let format = self.request.precision.complex();
+                    (
+                        Place { source: Source::Scratch, format, map: scratch.clone().into() },
+                        cells.bounds(),
+                    )
+                }
+            };
+            Side { place, bounds, lens: cells.lens.clone() }
+        };
+        let pass =
+            |(number, segment)| self.pass(segment, side(number, false), side(number + 1, true));
+        let scratch_points =
+            if homes.contains(&Source::Scratch) { scratch.strides[BATCH] as usize } else { 0 };
+        (segments.into_iter().enumerate().map(pass).collect(), scratch_points)
+    }
+
+    /// The input or the output: its place, its access, and the cells for which it is laid out.
+    fn caller_buffer(&self, source: &Source) -> Option<(Place, &Access, &Cells)> {
+        let (access, cells) = match source {
+            Source::Input => (&self.request.input, self.walked.cells_before(0)),
+            Source::Output => (&self.request.output, &self.walked.end),
+            _ => return None,
+        };
+        Some((
+            Place { source: source.clone(), format: access.format, map: cells.address(access) },
+            access,
+            cells,
+        ))
+    }
+
+    /// Where the data lies before each pass and after the last.
+    fn homes(&self, segments: &[Segment]) -> Vec<Source> {
+        let mut homes = vec![Source::Input];
+        for (number, pair) in segments.windows(2).enumerate() {
+            let is_last = number + 2 == segments.len();
+            let serves = |home: &Source| {
+                self.can_hold(home, self.walked.cells_before(pair[1].units.start))
+                    && self.is_safe(&homes[number], home, &pair[0])
+                    && (!is_last || self.is_safe(home, &Source::Output, &pair[1]))
+            };
+            homes.push(
+                [Source::Output, Source::Input].into_iter().find(serves).unwrap_or(Source::Scratch),
+            );
+        }
+        homes.push(Source::Output);
+        homes
+    }
+
+    fn can_hold(&self, home: &Source, cells: &Cells) -> bool {
+        self.caller_buffer(home).is_some_and(|(_, access, laid_out_for)| {
+            (*home == Source::Output || self.request.in_place)
+                && access.format.number == self.request.precision.number()
+                && (access.format.is_complex || cells.is_real)
+                && access.windows.is_empty()
+                && access.shifted.is_empty()
+                && cells.fits_in(laid_out_for)
+        })
+    }
+
+    /// Whether no work-group of the pass can overwrite what another has yet to read.
+    fn is_safe(&self, from: &Source, to: &Source, segment: &Segment) -> bool {
+        let (Some((from, ..)), Some((to, ..))) = (self.caller_buffer(from), self.caller_buffer(to))
+        else {
+            return true;
+        };
+        if from.source != to.source && !self.request.in_place {
+            return true;
+        }
+        let lens = [segment.units.start, segment.units.end]
+            .map(|unit| &self.walked.cells_before(unit).lens);
+        let keeps_place = |digit: usize| {
+            let both_dense = from.map.form.strides[digit] == 1 && to.map.form.strides[digit] == 1;
+            from.stride_bytes(digit) == to.stride_bytes(digit)
+                || (both_dense && segment.tile.contains(&digit))
+                || (digit != BATCH && lens[0][digit] == 1 && lens[1][digit] == 1)
+        };
+        let is_plain = |place: &Place| place.map.bends.is_empty() && place.map.form.origin == 0;
+        is_plain(&from) && is_plain(&to) && (0..lens[0].len()).all(keeps_place)
+    }
+
+    /// One layout with room for all these cells, so that passes within scratch run in place.
+    fn scratch_layout<'c>(&self, states: impl Iterator<Item = &'c Cells> + Clone) -> Form {
+        let mut form = self.walked.end.constant(0);
+        let mut size = 1;
+        for digit in innermost_first(&self.walked.end.address(&self.request.output).form.strides) {
+            form.strides[digit] = size;
+            size *= states.clone().map(|cells| cells.lens[digit]).max().unwrap_or(1) as i64;
+        }
+        form.strides[BATCH] = size;
+        form
+    }
+
+    fn pass(&self, segment: Segment, load: Side, store: Side) -> Pass {
+        let units = &self.walked.units[segment.units];
+        let iteration = units.first().map_or(0, |unit| unit.iteration);
+        let mut steps: Vec<Step> =
+            units.iter().flat_map(|unit| unit.steps.iter().cloned()).collect();
+        for step in &mut steps {
+            if let Step::Sample(Action::Custom { iteration: own, .. }, _) = step {
+                *own -= iteration;
+            }
+        }
+        // Lanes go along the innermost digit of whichever side the tile does not already cover.
+        let orders = [&load, &store].map(|side| {
+            let mut order = innermost_first(&side.place.map.form.strides);
+            order.retain(|&digit| store.lens[digit] > 1);
+            order
+        });
+        let covers_load = orders[0].first().is_some_and(|digit| segment.tile.contains(digit));
+        let order = orders[usize::from(covers_load)].iter().copied();
+        let loops = order.filter(|digit| !segment.tile.contains(digit)).chain([BATCH]).collect();
+        Pass { tile: segment.tile, loops, load, steps, store, iteration }
+    }
+}

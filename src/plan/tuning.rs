@@ -1,0 +1,144 @@
+//! What the cost model knows of each vendor's hardware.
+
+use super::request::Request;
+use super::{Limits, Vendor};
+
+/// Figures for one compute unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    /// Work-items that run in step.
+    pub(crate) wave: usize,
+    /// The data that one work-item should hold at most.
+    pub(super) item_bytes: usize,
+    pub(super) most_group_size: usize,
+    pub(super) unit_items: usize,
+    pub(super) unit_register_bytes: usize,
+    pub(super) unit_local_bytes: usize,
+    /// Instructions that fit in the time it takes to copy one f32 point.
+    pub(super) work_per_copy: f64,
+}
+
+const NVIDIA: Tuning = Tuning {
+    wave: 32,
+    item_bytes: 256,
+    most_group_size: 1024,
+    unit_items: 2048,
+    unit_register_bytes: 256 << 10,
+    unit_local_bytes: 96 << 10,
+    work_per_copy: 150.0,
+};
+
+const AMD: Tuning = Tuning {
+    wave: 64,
+    item_bytes: 128,
+    most_group_size: 256,
+    unit_items: 2048,
+    unit_register_bytes: 256 << 10,
+    unit_local_bytes: 64 << 10,
+    work_per_copy: 150.0,
+};
+
+const INTEL: Tuning = Tuning {
+    wave: 16,
+    item_bytes: 128,
+    most_group_size: 256,
+    unit_items: 896,
+    unit_register_bytes: 448 << 10,
+    unit_local_bytes: 64 << 10,
+    work_per_copy: 150.0,
+};
+
+const GENERIC: Tuning = Tuning { wave: 32, ..AMD };
+
+const CPU: Tuning =
+    Tuning { wave: 8, unit_register_bytes: 1 << 20, unit_local_bytes: 256 << 10, ..AMD };
+
+/// Loops on items up to this many points are planned for the time of one item.
+const MOST_LATENCY_BOUND_POINTS: usize = 1 << 21;
+
+/// What one request may use of one device.
+#[derive(Clone, Debug)]
+pub(crate) struct Budget {
+    pub(crate) limits: Limits,
+    pub(crate) tuning: Tuning,
+    pub(crate) point_bytes: usize,
+    pub(super) group_size: usize,
+    /// Also the points that one work-item should hold at most.
+    pub(super) most_radix: usize,
+    pub(super) tile_points: usize,
+    /// Whether to plan for one item's time, not for a large batch's.
+    pub(super) is_latency_bound: bool,
+}
+
+impl Budget {
+    pub(crate) fn new(request: &Request, limits: &Limits) -> Self {
+        let mut tuning = match limits.vendor {
+            _ if !limits.is_gpu => CPU,
+            Vendor::Nvidia => NVIDIA,
+            Vendor::Amd => AMD,
+            Vendor::Intel => INTEL,
+            Vendor::Other => GENERIC,
+        };
+        tuning.unit_local_bytes =
+            tuning.unit_local_bytes.max(limits.local_memory + RESERVED_PER_GROUP);
+        let point_bytes = request.precision.point_bytes();
+        let group_size = limits.max_group_size.min(tuning.most_group_size);
+        let most_radix = tuning.item_bytes / point_bytes;
+        // Exchanging real and imaginary parts in turn needs room for half of the tile. One more
+        // point lets a real transform of a power of two hold its half spectrum.
+        let in_registers =
+            (group_size * most_radix).min(tuning.unit_register_bytes / 2 / point_bytes) + 1;
+        let in_local_memory =
+            limits.local_memory.saturating_sub(LOCAL_OVERHEAD) / (point_bytes / 2);
+        let tile_points = in_registers.min(in_local_memory).max(LEAST_TILE_POINTS);
+        let is_latency_bound = request.repeat.is_some()
+            && request.shape.iter().product::<usize>() <= MOST_LATENCY_BOUND_POINTS;
+        Self {
+            limits: limits.clone(),
+            tuning,
+            point_bytes,
+            group_size,
+            most_radix,
+            tile_points,
+            is_latency_bound,
+        }
+    }
+
+    /// The numbers of lines of this size that fit in a tile.
+    pub(super) fn lane_counts(&self, line_points: usize) -> impl Iterator<Item = usize> + Clone {
+        let most = (self.tile_points / line_points).max(1);
+        (0..=most.ilog2()).map(|bits| 1 << bits)
+    }
+
+    pub(super) fn local_bytes(&self) -> usize {
+        self.limits.local_memory.saturating_sub(LOCAL_OVERHEAD)
+    }
+
+    /// The local memory that each of so many groups on one compute unit can have.
+    pub(crate) fn local_bytes_each(&self, groups: usize) -> usize {
+        (self.tuning.unit_local_bytes / groups)
+            .saturating_sub(RESERVED_PER_GROUP + LOCAL_OVERHEAD)
+            .min(self.local_bytes())
+    }
+
+    /// The registers that a work-item may have if so many groups are to share a compute unit.
+    pub(crate) fn register_cap(&self, group_size: usize, groups: usize) -> Option<usize> {
+        let items = group_size.next_multiple_of(self.tuning.wave) * groups;
+        let cap =
+            self.tuning.unit_register_bytes / 4 / items.next_multiple_of(4 * self.tuning.wave) / 8
+                * 8;
+        self.limits.caps_registers().then_some(cap.clamp(64, 255))
+    }
+}
+
+/// Local memory that drivers and relays take for themselves.
+const LOCAL_OVERHEAD: usize = 32;
+
+/// What a compute unit sets aside beside each group's local memory.
+const RESERVED_PER_GROUP: usize = 1 << 10;
+
+/// A tile must hold the largest butterfly.
+const LEAST_TILE_POINTS: usize = 32;
+
+/// Less local memory than this cannot hold the smallest tile.
+pub(super) const LEAST_LOCAL_MEMORY: usize = 1 << 10;

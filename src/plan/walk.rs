@@ -1,0 +1,221 @@
+//! Walks through a request's operations and writes out their steps, in units that each transform
+//! at most one digit. Passes are then cut between units.
+
+use super::cells::{BATCH, Cells};
+use super::map::Form;
+use super::pass::{Action, Place, Source, Step, Table};
+use super::request::{Along, Fusion, Operation, Pointwise, Request, Unary, Verb};
+
+/// Steps that must share a pass.
+#[derive(Clone, Debug)]
+pub(super) struct Unit {
+    pub(super) before: Cells,
+    pub(super) steps: Vec<Step>,
+    pub(super) digit: Option<usize>,
+    /// The most points along that digit that a tile has to hold.
+    pub(super) held: usize,
+    pub(super) operation: usize,
+    pub(super) iteration: u64,
+    pub(super) starts_pass: bool,
+}
+
+pub(super) struct Walk<'a> {
+    request: &'a Request,
+    pub(super) most_radix: usize,
+    pub(super) cells: Cells,
+    done: Vec<Unit>,
+    pub(super) unit: Unit,
+    /// Axes, the last one transformed first.
+    recent: Vec<usize>,
+}
+
+/// A request's units, and the cells that they leave.
+pub(super) struct Walked {
+    pub(super) units: Vec<Unit>,
+    pub(super) end: Cells,
+}
+
+impl Walked {
+    pub(super) fn cells_before(&self, unit: usize) -> &Cells {
+        self.units.get(unit).map_or(&self.end, |unit| &unit.before)
+    }
+}
+
+/// Writes `request` out, with its repeated stretch `iterations` times.
+pub(super) fn walk(
+    request: &Request,
+    splits: &[Vec<usize>],
+    most_radix: usize,
+    iterations: u64,
+) -> Walked {
+    let mut walk = Walk::new(request, splits, most_radix);
+    let all = request.operations.len();
+    let body = request.repeat.as_ref().map_or(0..all, |repeat| repeat.operations.clone());
+    (0..body.start).for_each(|number| walk.operation(number, 0));
+    for iteration in 0..iterations {
+        if request.fusion != Fusion::Full && iteration > 0 {
+            walk.recent = innermost_first(request);
+            walk.end_pass();
+        }
+        body.clone().for_each(|number| walk.operation(number, iteration));
+    }
+    (body.end..all).for_each(|number| walk.operation(number, iterations - 1));
+    if !walk.unit.steps.is_empty() || walk.done.is_empty() {
+        walk.done.push(walk.unit);
+    }
+    Walked { units: walk.done, end: walk.cells }
+}
+
+fn innermost_first(request: &Request) -> Vec<usize> {
+    let mut axes: Vec<usize> = (0..request.shape.len()).rev().collect();
+    axes.sort_by_key(|&axis| request.input.strides[axis]);
+    axes
+}
+
+impl<'a> Walk<'a> {
+    fn new(request: &'a Request, splits: &[Vec<usize>], most_radix: usize) -> Self {
+        let mut cells = Cells::new(&request.shape, splits, !request.input.format.is_complex);
+        for (number, operation) in request.operations.iter().enumerate() {
+            let Operation::FromHalfSpectrum(along) = operation else { continue };
+            let halves = |earlier: &Operation| matches!(earlier, Operation::ToHalfSpectrum(_));
+            if !request.operations[..number].iter().any(halves) {
+                cells.start_as_half_spectrum(along);
+            }
+        }
+        let unit = Unit {
+            before: cells.clone(),
+            steps: Vec::new(),
+            digit: None,
+            held: 1,
+            operation: 0,
+            iteration: 0,
+            starts_pass: false,
+        };
+        Self {
+            request,
+            most_radix,
+            cells,
+            done: Vec::new(),
+            unit,
+            recent: innermost_first(request),
+        }
+    }
+
+    fn operation(&mut self, number: usize, iteration: u64) {
+        self.next_unit();
+        (self.unit.operation, self.unit.iteration) = (number, iteration);
+        match &self.request.operations[number] {
+            Operation::Forward(axes) => self.each_axis(axes, Self::complex),
+            Operation::Inverse(axes) => self.each_axis(axes, |walk, along| {
+                walk.unary(Unary::Conjugate);
+                walk.complex(along);
+                walk.unary(Unary::Conjugate);
+            }),
+            Operation::ToHalfSpectrum(along) => {
+                self.each_axis(std::slice::from_ref(along), Self::real_forward);
+            }
+            Operation::FromHalfSpectrum(along) => {
+                self.each_axis(std::slice::from_ref(along), Self::real_inverse);
+            }
+            Operation::Pointwise(pointwise) => self.pointwise(pointwise),
+        }
+    }
+
+    /// Starts with the axis that the last transform ended on, so that the two can share a pass.
+    fn each_axis(&mut self, axes: &[Along], transform: impl Fn(&mut Self, &Along)) {
+        for axis in self.recent.clone() {
+            let Some(along) = axes.iter().find(|along| along.axis == axis) else { continue };
+            self.next_unit();
+            transform(self, along);
+            if let Some(keep) = &along.keep {
+                self.cells.set_live(axis, keep.clone());
+            }
+            self.recent.retain(|&other| other != axis);
+            self.recent.insert(0, axis);
+        }
+    }
+
+    fn pointwise(&mut self, pointwise: &Pointwise) {
+        match pointwise {
+            Pointwise::Unary(unary) => self.unary(*unary),
+            Pointwise::With(verb, operand) => self.with_operand(*verb, *operand),
+            Pointwise::Custom(custom) => {
+                let axes = (0..self.cells.axes.len()).map(|axis| self.cells.index(axis));
+                let indices = std::iter::once(self.cells.digit(BATCH).into()).chain(axes).collect();
+                let (custom, iteration) = (custom.clone(), self.unit.iteration);
+                self.push(Step::Sample(
+                    Action::Custom { custom, indices, iteration },
+                    self.cells.bounds(),
+                ));
+                if self.cells.is_real {
+                    self.unary(Unary::RealPart);
+                }
+            }
+        }
+    }
+
+    fn with_operand(&mut self, verb: Verb, operand: usize) {
+        // Two cells of a fold can stand for one element, and only one of them writes it.
+        let stands_alone = verb.writes() && self.cells.folds().next().is_some();
+        self.unit.starts_pass |= stands_alone;
+        let access = &self.request.operands[operand];
+        let (source, format, map) =
+            (Source::Operand(operand), access.format, self.cells.address(access));
+        let bounds = self.cells.bounds_in(access, verb.writes());
+        self.push(Step::Sample(Action::With(verb, Place { source, format, map }), bounds));
+        self.cells.is_real &= verb.writes() || (verb != Verb::LoadImaginary && !format.is_complex);
+        if stands_alone {
+            self.end_pass();
+        }
+    }
+
+    pub(super) fn unary(&mut self, unary: Unary) {
+        self.everywhere(Action::Unary(unary));
+        if matches!(
+            unary,
+            Unary::RealPart | Unary::Magnitude | Unary::Power | Unary::Phase | Unary::Decibels(_)
+        ) {
+            self.cells.is_real = true;
+        }
+    }
+
+    /// An action that is harmless on cells that hold no element.
+    pub(super) fn everywhere(&mut self, action: Action) {
+        self.push(Step::Sample(action, Vec::new()));
+    }
+
+    pub(super) fn push(&mut self, step: Step) {
+        self.unit.steps.push(step);
+    }
+
+    /// Makes sure that the current unit is free to transform `digit`.
+    pub(super) fn enter_digit(&mut self, digit: usize) {
+        if self.unit.digit.is_some() {
+            self.next_unit();
+        }
+        self.unit.digit = Some(digit);
+    }
+
+    fn next_unit(&mut self) {
+        if self.unit.steps.is_empty() {
+            return;
+        }
+        let (before, steps) = (self.cells.clone(), Vec::new());
+        let starts_pass = self.request.fusion == Fusion::None;
+        let next = Unit { before, steps, digit: None, held: 1, starts_pass, ..self.unit };
+        self.done.push(std::mem::replace(&mut self.unit, next));
+    }
+
+    fn end_pass(&mut self) {
+        self.next_unit();
+        self.unit.starts_pass = true;
+    }
+
+    pub(super) fn table_place(&self, table: Table, index: Form) -> Place {
+        Place {
+            source: Source::Table(table),
+            format: self.request.precision.complex(),
+            map: index.into(),
+        }
+    }
+}

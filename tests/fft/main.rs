@@ -1,0 +1,10 @@
+//! Transforms on a device, against RustFFT in f64.
+
+mod case;
+mod errors;
+mod known_faults;
+mod lengths;
+mod random;
+mod reference;
+mod resources;
+mod sweep;

@@ -1,0 +1,94 @@
+//! Threads, queues, caches and memory.
+
+use clspectra::{Complex32, Device, Fft};
+
+use crate::case::{Case, device, small_device};
+use crate::reference::Random;
+
+fn noise(len: usize, seed: u64) -> Vec<Complex32> {
+    let mut random = Random(seed);
+    (0..len).map(|_| Complex32::new(random.sample() as f32, random.sample() as f32)).collect()
+}
+
+fn transformed(fft: &Fft<f32>, device: &Device, input: &[Complex32]) -> Vec<Complex32> {
+    let mut data = device.upload(input).unwrap();
+    fft.forward_in_place(&mut data).unwrap();
+    data.to_vec().unwrap()
+}
+
+#[test]
+fn threads_that_plan_and_run_at_once_agree_with_one() {
+    let (device, input) = (small_device(16, 2048), noise(7 * 1440, 1));
+    let run =
+        || transformed(&Fft::builder([1440]).in_place().build(&device).unwrap(), &device, &input);
+    let results = std::thread::scope(|scope| {
+        [(); 8].map(|()| scope.spawn(run)).map(|thread| thread.join().unwrap())
+    });
+    let alone = run();
+    assert!(results.iter().all(|result| *result == alone));
+}
+
+#[test]
+fn one_plan_with_scratch_runs_on_many_threads_and_queues() {
+    let device = small_device(16, 2048);
+    let fft = Fft::<f32>::builder([1440]).in_place().build(&device).unwrap();
+    assert!(fft.describe().scratch_bytes() > 0);
+    std::thread::scope(|scope| {
+        for thread in 0..6 {
+            let input = noise((thread + 1) * 1440, thread as u64);
+            let expected = transformed(&fft, &device, &input);
+            let fft = if thread % 2 == 0 {
+                fft.clone()
+            } else {
+                fft.on(&device.new_queue().unwrap()).unwrap()
+            };
+            let device = &device;
+            scope.spawn(move || {
+                (0..30).for_each(|_| assert!(transformed(&fft, device, &input) == expected))
+            });
+        }
+    });
+}
+
+#[test]
+fn plans_and_inputs_can_be_dropped_with_work_in_flight() {
+    let (device, input) = (device(), noise(100 * 4000, 2));
+    let mut output = device.zeros(input.len()).unwrap();
+    let build = || Fft::<f32>::builder([100]).build(&device).unwrap();
+    build()
+        .on(&device.new_queue().unwrap())
+        .unwrap()
+        .forward(&device.upload(&input).unwrap(), &mut output)
+        .unwrap();
+    assert!(output.to_vec().unwrap() == transformed(&build(), &device, &input));
+}
+
+#[test]
+fn a_batch_runs_in_chunks_under_the_scratch_limit() {
+    let (device, item_bytes) = (small_device(16, 2048), 1440 * size_of::<Complex32>());
+    let case =
+        Case { items: 11, scratch_limit: Some(3 * item_bytes), ..Case::named("c32 1440 in-place") };
+    assert_eq!(case.check(&device).scratch_bytes(), item_bytes);
+
+    let builder = Fft::<f32>::builder([1440]).in_place();
+    let tables = builder.peak_memory(&device, 0).unwrap();
+    assert!(tables < item_bytes / 2);
+    assert_eq!(builder.peak_memory(&device, 11).unwrap(), tables + 11 * item_bytes);
+    assert_eq!(
+        builder.scratch_limit(3 * item_bytes).peak_memory(&device, 11).unwrap(),
+        tables + 3 * item_bytes
+    );
+}
+
+#[test]
+fn a_plan_says_whether_it_was_compiled() {
+    let device = Device::builder().no_disk_cache().open().unwrap();
+    // No other test plans this shape.
+    let builder = Fft::<f32>::builder([3, 1, 7]).axes([0]);
+    let (first, second) = (
+        builder.build(&device).unwrap().describe(),
+        builder.batch(5).build(&device).unwrap().describe(),
+    );
+    assert!(!first.cache_hit() && second.cache_hit());
+    assert!(first.to_string().contains("pass 1"));
+}
