@@ -42,7 +42,7 @@ fn random_len(random: &mut Random, most: usize) -> usize {
 
 pub fn random_case(seed: u64) -> (Device, Case) {
     let random = &mut Random(seed);
-    let mut points = random.pick(&[60, 600, 6000]);
+    let mut points: usize = random.pick(&[60, 600, 6000]);
     let mut shape = Vec::new();
     for axes_left in (0..random.pick(&[1, 1, 2, 2, 3, 4])).rev() {
         let most = if axes_left == 0 {
