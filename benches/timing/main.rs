@@ -4,11 +4,14 @@
 //! [`Bench::time`] and adds [`report::Record`]s to `bench.report`, and list it in [`MODULES`].
 
 mod copy;
+mod fft;
 mod histogram;
 mod options;
+mod planning;
 mod random;
 mod report;
 mod timer;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -27,6 +30,8 @@ struct Module {
 
 const MODULES: &[Module] = &[
     Module { sections: &[copy::SECTION], run: copy::run },
+    Module { sections: fft::SECTIONS, run: fft::run },
+    Module { sections: &[planning::SECTION], run: planning::run },
     Module { sections: &[histogram::SECTION], run: histogram::run },
 ];
 
@@ -44,8 +49,11 @@ fn main() -> Result<ExitCode> {
         let known: Vec<_> = sections().copied().collect();
         bail!("no section is called {unknown:?}: choose from {}, or name a row", known.join(", "));
     }
+    fft::check_rows(&options)?;
     if options.list {
         sections().for_each(|section| println!("{section}"));
+    } else if let Some(job) = options.job {
+        worker::serve(job, &options)?;
     } else if options.work.is_empty() {
         Options::command().print_help()?;
     } else {

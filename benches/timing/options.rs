@@ -49,6 +49,10 @@ pub struct Options {
     #[arg(long, requires = "json")]
     pub resume: bool,
 
+    /// Makes this process a worker of another
+    #[arg(long, hide = true)]
+    pub job: Option<crate::worker::Job>,
+
     /// `cargo bench` passes this to every benchmark
     #[arg(long, hide = true)]
     bench: bool,
@@ -67,6 +71,11 @@ impl Options {
 
     pub fn wants(&self, section: &str) -> bool {
         self.sections().any(|wanted| wanted == section)
+    }
+
+    /// The FFT rows asked for by name.
+    pub fn rows(&self) -> impl Iterator<Item = &str> {
+        self.work.iter().map(String::as_str).filter(|name| is_row(name))
     }
 
     pub fn open_device(&self) -> clspectra::Result<Device> {

@@ -143,6 +143,13 @@ impl Report {
         self.save()
     }
 
+    /// Whether this run, or the one that it resumes, has already tried the record's row.
+    pub fn has_tried(&self, record: &Record) -> bool {
+        self.records
+            .iter()
+            .any(|other| other.key() == record.key() && other.status != Status::Pending)
+    }
+
     pub fn all_passed(&self) -> bool {
         self.records.iter().all(|record| record.status == Status::Ok)
     }
