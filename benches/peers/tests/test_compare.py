@@ -1,6 +1,6 @@
 """The arithmetic behind the verdicts, and the recovery from a peer's crash.
 
-Run with `python3 -m unittest peers.test_compare` in benches/.
+Run with `python3 -m unittest discover -s benches/peers -t benches`.
 """
 
 import os
@@ -8,9 +8,9 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from .isolation import Job
-from .results import CUDA, CUFFT, OURS, VKFFT, WITH_TABLE, WITHOUT_TABLE, Record, Results
-from .targets import targets
+from ..isolation import Job
+from ..results import CUDA, CUFFT, OURS, VKFFT, WITH_TABLE, WITHOUT_TABLE, Record, Results
+from ..targets import targets
 
 
 def timed(section, name, library, seconds, **fields):
