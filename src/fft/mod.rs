@@ -1,6 +1,7 @@
 //! Complex and real transforms of any shape.
 
 mod builder;
+mod host;
 pub(crate) mod layout;
 pub(crate) mod norm;
 mod overlap;

@@ -122,7 +122,7 @@ impl Transform {
         unsafe { self.executable(direction, in_place)?.run(&self.queue, &bindings) }
     }
 
-    fn executable(&self, direction: Direction, in_place: bool) -> Result<&Executable> {
+    pub(super) fn executable(&self, direction: Direction, in_place: bool) -> Result<&Executable> {
         let Shared { spec, device, executables, .. } = &*self.shared;
         if !spec.directions.contains(&direction) {
             return Err(Error::invalid("this plan was built for the other direction only"));

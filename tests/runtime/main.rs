@@ -2,6 +2,7 @@
 
 mod buffers;
 mod devices;
+mod host;
 #[cfg(feature = "interop")]
 mod interop;
 mod queues;
