@@ -1,6 +1,7 @@
 //! The options of a histogram.
 
 use super::{Countable, Histogram, Luma, Pixels};
+use crate::engine::proven_limits;
 use crate::plan::Limits;
 use crate::plan::histogram::{Edges, Image, Layout, Pixel};
 use crate::{Device, Error, Result};
@@ -85,7 +86,7 @@ impl<T: Countable> HistogramBuilder<T> {
 
     /// Checks the options and compiles the plan.
     pub fn build(self, device: &Device) -> Result<Histogram<T>> {
-        self.build_within(device, device.limits().clone())
+        self.build_within(device, proven_limits(device))
     }
 
     pub(super) fn build_within(self, device: &Device, limits: Limits) -> Result<Histogram<T>> {

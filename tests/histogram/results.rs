@@ -1,6 +1,6 @@
 //! Found ranges, counts that stay on the device, and what comes with a result.
 
-use clspectra::{Complex32, Countable, DeviceCounts, Histogram};
+use clspectra::{Complex32, Countable, DeviceCounts, Fft, Histogram};
 
 use crate::{DEVICE, count};
 
@@ -60,6 +60,15 @@ fn complex_data_is_counted_where_it_lies() {
     let plan = Histogram::builder().channels(2).bins(2).range(0.0, 2.0).build(&DEVICE).unwrap();
     let counts = plan.count(data.as_real()).unwrap();
     assert_eq!(counts.view().to_vec().unwrap(), [[1, 1, 0, 0, 1], [0, 1, 1, 1, 0]].concat());
+}
+
+#[test]
+fn a_spectrum_is_counted_without_leaving_the_device() {
+    let mut data = DEVICE.upload(&[Complex32::ONE; 3 * 16]).unwrap();
+    Fft::<f32>::builder([16]).build(&DEVICE).unwrap().forward_in_place(&mut data).unwrap();
+    let plan = Histogram::builder().channels(2).bins(2).range(-1.0, 17.0).build(&DEVICE).unwrap();
+    let parts = plan.count(data.as_real()).unwrap().read().unwrap();
+    assert_eq!([parts[0].bins(), parts[1].bins()], [[45, 3], [48, 0]]);
 }
 
 #[test]

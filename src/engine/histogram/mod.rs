@@ -9,10 +9,10 @@ use bytemuck::bytes_of;
 
 use crate::plan::Limits;
 use crate::plan::histogram::{
-    Batch, Binning, Counters, Edges, Layout, Parameters, SampleType, Schedule, Store, is_extended,
+    Batch, Binning, Counters, Edges, Layout, Parameters, SampleType, Schedule, Store,
 };
 use crate::runtime::{Allocation, Arg, Buffer, Device, Kernel, Queue, View};
-use crate::{Element, Result};
+use crate::{Element, Error, Result};
 use source::Source;
 pub(crate) use totals::Totals;
 
@@ -90,7 +90,7 @@ impl Counter {
         let slots = totals.slots.len();
         let needed = (batch.first_image + batch.images).saturating_mul(self.slots_per_image);
         if slots < needed {
-            return Err(crate::Error::wrong_length("the counts", needed, slots));
+            return Err(Error::wrong_length("the counts", needed, slots));
         }
         totals.bound = totals.bound.saturating_add(batch.image_pixels() as u64);
         let to_zero = totals.spare.as_ref().filter(|_| !totals.spare_is_zero);
@@ -175,7 +175,8 @@ fn compile(
         let schedule = Schedule::new(&limits, &layout.pixel, layout.image_pixels());
         let source = finish(Source::new(&layout.pixel, &schedule, masked));
         let (kernel, _) = device.kernel(&source, name)?;
-        if is_extended(&limits) || schedule.group <= kernel.max_group_size().max(1) {
+        if limits.honours_required_group_size() || schedule.group <= kernel.max_group_size().max(1)
+        {
             return Ok((kernel, schedule));
         }
         limits.max_group_size = kernel.max_group_size();

@@ -58,8 +58,8 @@ impl Tuning {
 }
 
 /// Whether the device is known to run more local memory, and larger groups, than it reports.
-pub(crate) fn is_extended(limits: &Limits) -> bool {
-    limits.nvidia_compute_capability.is_some() && limits.local_memory > 48 << 10
+fn is_extended(limits: &Limits) -> bool {
+    limits.honours_required_group_size() && limits.local_memory > 48 << 10
 }
 
 /// Whether this may be Mesa's CPU driver, which silently ends a work-item's loops after 65535
