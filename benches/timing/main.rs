@@ -6,6 +6,7 @@
 mod copy;
 mod fft;
 mod histogram;
+mod host;
 mod options;
 mod planning;
 mod random;
@@ -33,6 +34,7 @@ const MODULES: &[Module] = &[
     Module { sections: fft::SECTIONS, run: fft::run },
     Module { sections: &[planning::SECTION], run: planning::run },
     Module { sections: &[histogram::SECTION], run: histogram::run },
+    Module { sections: &[host::SECTION], run: host::run },
 ];
 
 /// What every section works with.
