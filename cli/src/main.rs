@@ -1,6 +1,7 @@
 //! The `clspectra` command.
 
 mod array;
+mod axes;
 mod commands;
 mod input;
 mod output;

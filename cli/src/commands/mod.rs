@@ -1,6 +1,7 @@
 //! The commands, one to a file.
 
 mod devices;
+mod fft;
 mod histogram;
 
 use anyhow::Result;
@@ -21,6 +22,8 @@ pub struct Invocation {
 enum Command {
     /// List the OpenCL devices, and mark the one that would be used
     Devices(devices::Options),
+    /// Fourier-transform an array, an image or a recording
+    Fft(fft::Options),
     /// Count an image's brightness, or the values of an array or a recording
     Histogram(histogram::Options),
 }
@@ -29,6 +32,7 @@ impl Invocation {
     pub fn run(self) -> Result<()> {
         match self.command {
             Command::Devices(options) => options.run(&self.device),
+            Command::Fft(options) => options.run(&self.device),
             Command::Histogram(options) => options.run(&self.device),
         }
     }

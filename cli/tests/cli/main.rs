@@ -1,0 +1,10 @@
+//! Runs the `clspectra` command on files that the tests make.
+
+mod arrays;
+mod devices;
+mod fft;
+mod histogram;
+mod images;
+mod output;
+mod recordings;
+mod support;
