@@ -52,6 +52,7 @@ pub(crate) enum Arg<'a> {
     Write(&'a Allocation),
     U32(u32),
     U64(u64),
+    #[allow(dead_code, reason = "completes the set of scalar arguments")]
     I64(i64),
     F32(f32),
     F64(f64),
@@ -166,7 +167,7 @@ impl Device {
             Ok((Kernel::compile(settings, source, name, options)?, 0))
         })?;
         let build = Build { time: start.elapsed(), origin };
-        log::debug!("kernel {name}: {build:?}");
+        log::debug!("kernel {name}: {origin:?} in {:?}", build.time);
         Ok((kernel, build))
     }
 }

@@ -31,13 +31,9 @@ pub use queue::Queue;
 pub use timeline::Event;
 pub use view::{View, ViewMut};
 
-#[allow(unused_imports)]
-pub(crate) use {
-    allocation::Allocation,
-    kernel::{Arg, Build, Kernel, Origin},
-    lent::Lent,
-    queue::ScratchGuard,
-};
+pub(crate) use allocation::Allocation;
+pub(crate) use kernel::{Arg, Build, Kernel, Origin};
+pub(crate) use lent::Lent;
 
 /// Locks `mutex` even if a thread panicked under it: what our locks guard is valid at every step.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

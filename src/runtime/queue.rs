@@ -192,12 +192,6 @@ impl fmt::Debug for Queue {
     }
 }
 
-impl ScratchGuard<'_> {
-    pub fn allocation(&self) -> &Arc<Allocation> {
-        &self.allocation
-    }
-}
-
 impl Deref for ScratchGuard<'_> {
     type Target = Allocation;
 

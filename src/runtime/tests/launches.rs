@@ -73,10 +73,8 @@ fn a_table_is_made_once_and_cannot_be_written() {
 #[test]
 fn scratch_is_kept_and_grows() {
     let device = Device::best().unwrap();
-    let scratch = |bytes| device.queue().scratch(bytes).unwrap().allocation().clone();
-    let first = scratch(1000);
-    assert!(Arc::ptr_eq(&first, &scratch(10)));
-    assert_eq!(scratch(2000).bytes(), 2000);
+    let sizes = [1000, 10, 2000].map(|bytes| device.queue().scratch(bytes).unwrap().bytes());
+    assert_eq!(sizes, [1000, 1000, 2000]);
 }
 
 #[test]
