@@ -13,6 +13,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::array::Array;
+use crate::progress;
 pub use picture::Picture;
 pub use wav::Recording;
 
@@ -34,7 +35,8 @@ pub struct Signal {
 
 impl Input {
     pub fn read(path: &Path) -> Result<Self> {
-        open(path).with_context(|| format!("cannot read {}", path.display()))
+        progress::spin("reading", || open(path))
+            .with_context(|| format!("cannot read {}", path.display()))
     }
 
     /// An array as it is, an image's brightness, or a recording as channels x samples.

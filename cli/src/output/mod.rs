@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::NamedTempFile;
 
+use crate::progress;
+
 /// A file that is going to be written.
 pub struct Output {
     /// As the user gave it.
@@ -44,7 +46,7 @@ impl Output {
             draft.persist(&self.target).map_err(|failure| failure.error)?;
             Ok(())
         };
-        replace().with_context(|| self.failure())
+        progress::spin("writing", replace).with_context(|| self.failure())
     }
 
     fn draft(&self) -> Result<NamedTempFile> {
