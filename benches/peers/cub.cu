@@ -1,4 +1,6 @@
 // CUB's histograms and a plain read of device memory, for cub.py.
+// The overloads that take plain arrays are the ones that every version of CUB has.
+#define CCCL_IGNORE_DEPRECATED_API
 #include <cstdint>
 #include <cub/device/device_histogram.cuh>
 

@@ -1,6 +1,7 @@
 // A work-group's counters in local memory, and the 64-bit totals that they are added to.
 //
-// From the host: COUNTERS (for each channel), LOCAL_WORDS, and either CACHE_BITS, or WINDOW, COPIES and PADDED.
+// From the host: COUNTERS (for each channel), LOCAL_WORDS, and either CACHE_BITS, or WINDOW, SPARE_PLACES,
+// COPIES and PADDED.
 
 typedef struct {
     global uint *halves;  // of one image's totals, the low one first
@@ -29,10 +30,12 @@ INLINE void increment(local uint *word) {
 INLINE uint first_copy(uint place) { return (PADDED ? place + place / 32 : place) * COPIES; }
 
 INLINE void count_one(local uint *words, uint window, Totals totals, uint counter, uint turn) {
-    const uint place = counter - window * WINDOW;
+    const uint item = get_local_id(0), offset = counter - window * WINDOW;
+    // What is outside the window goes to spare places past its end, which is faster than a branch.
+    const uint place = WINDOWS == 1 ? counter : min(offset, WINDOW + item % SPARE_PLACES);
     // A lone work-item takes the copies in turn, so that equal samples do not wait for each other's stores.
-    local uint *copy = words + (GROUP == 1 ? turn : (uint)get_local_id(0)) % COPIES;
-    if (WINDOWS == 1 || place < WINDOW) increment(copy + first_copy(place));
+    local uint *copy = words + (GROUP == 1 ? turn : item) % COPIES;
+    increment(copy + first_copy(place));
 }
 
 INLINE void hand_in(volatile local uint *words, uint window, Totals totals) {

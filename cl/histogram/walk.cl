@@ -32,9 +32,8 @@ INLINE void visit_pixel(Visitor *visitor, const Word *pixel, uint turn) {
 #endif
 }
 
-INLINE void load_chunk(uint4 *chunk, global const uint4 *body, uint index, uint chunks) {
-    if (index >= chunks) return;
-    UNROLLED for (uint v = 0; v < CHUNK_VECTORS; v++) chunk[v] = body[(size_t)index * CHUNK_VECTORS + v];
+INLINE void load_chunk(uint4 *chunk, global const uint4 *from) {
+    UNROLLED for (uint v = 0; v < CHUNK_VECTORS; v++) chunk[v] = from[v];
 }
 
 INLINE void visit_chunk(Visitor *visitor, const uint4 *chunk, global const uchar *mask) {
@@ -59,16 +58,18 @@ INLINE void visit_run(Visitor *visitor, global const Sample *run, global const u
     const uint chunks = (pixels - head) / CHUNK_PIXELS;
     global const uint4 *body = (global const uint4 *)(run + (size_t)head * CHANNELS);
 
-    // A chunk is loaded a whole turn of the loop before its use. Within one turn, compilers move loads down to
-    // their uses to save registers, and too few are in flight to keep the memory busy.
-    uint4 ahead[LOADS][CHUNK_VECTORS];
-    UNROLLED for (uint k = 0; k < LOADS; k++) load_chunk(ahead[k], body, member + k * team, chunks);
-    for (uint next = member; next < chunks; next += LOADS * team) {
-        UNROLLED for (uint k = 0; k < LOADS; k++) {
-            const uint chunk = next + k * team;
-            if (chunk < chunks) visit_chunk(visitor, ahead[k], mask + head + chunk * CHUNK_PIXELS);
-            load_chunk(ahead[k], body, chunk + LOADS * team, chunks);
-        }
+    uint next = member;
+    for (; next + (LOADS - 1) * team < chunks; next += LOADS * team) {
+        uint4 loaded[LOADS][CHUNK_VECTORS];
+        UNROLLED for (uint k = 0; k < LOADS; k++)
+            load_chunk(loaded[k], body + (size_t)(next + k * team) * CHUNK_VECTORS);
+        UNROLLED for (uint k = 0; k < LOADS; k++)
+            visit_chunk(visitor, loaded[k], mask + head + (next + k * team) * CHUNK_PIXELS);
+    }
+    for (; LOADS > 1 && next < chunks; next += team) {
+        uint4 loaded[CHUNK_VECTORS];
+        load_chunk(loaded, body + (size_t)next * CHUNK_VECTORS);
+        visit_chunk(visitor, loaded, mask + head + next * CHUNK_PIXELS);
     }
 
     // The pixels on either side of the chunks.

@@ -2,7 +2,9 @@
 
 use std::fmt::{Display, Write};
 
-use crate::plan::histogram::{Binning, Counters, Method, Pixel, SampleType, Schedule, Store};
+use crate::plan::histogram::{
+    Binning, Counters, Method, Pixel, SPARE_PLACES, SampleType, Schedule, Store,
+};
 
 const WALK: &str = concat!(
     include_str!("../../../cl/histogram/sample.cl"),
@@ -57,9 +59,11 @@ impl Source {
             Method::Search => self.flag("BY_SEARCH", true),
         };
         match counters.store {
-            Store::Window { window, copies, padded, .. } => {
-                self.define("WINDOW", window).define("COPIES", copies).flag("PADDED", padded)
-            }
+            Store::Window { window, copies, padded, .. } => self
+                .define("WINDOW", window)
+                .define("SPARE_PLACES", SPARE_PLACES)
+                .define("COPIES", copies)
+                .flag("PADDED", padded),
             Store::Cache { lines } => self.define("CACHE_BITS", lines.ilog2()),
         };
         self.0 + WALK + COUNT

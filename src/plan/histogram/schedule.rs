@@ -10,6 +10,8 @@ const BANKS: usize = 32;
 const RESERVED_WORDS: usize = 64;
 /// Each window reads all the data; more than this many cost more than global atomics do.
 const MAX_WINDOWS: usize = 10;
+/// Places past a window, for the samples outside it: one for each work-item of a warp.
+pub(crate) const SPARE_PLACES: usize = BANKS;
 const MAX_CACHE_LINES: usize = 4096;
 /// A group's share may come out at twice its plan, and must fit its 32-bit counters.
 const MAX_GROUP_PIXELS: usize = 1 << 29;
@@ -131,31 +133,40 @@ impl Counters {
         let words = all_words - if local_table { table_words } else { 0 };
 
         let counters = pixel.histograms() * binning.counters;
-        let windows = counters.div_ceil((words * BANKS / (BANKS + 1)).max(1));
-        if windows > MAX_WINDOWS {
+        let padded = limits.is_gpu;
+        let plain = |windows| Store::Window {
+            window: counters.div_ceil(windows),
+            windows,
+            copies: 1,
+            padded,
+        };
+        let Some(mut store) = (1..=MAX_WINDOWS).map(plain).find(|store| store.words() <= words)
+        else {
             let lines = 1 << (words / 2).clamp(2, MAX_CACHE_LINES).ilog2();
             return Self { store: Store::Cache { lines }, local_table };
-        }
+        };
 
-        let window = counters.div_ceil(windows);
         // Clearing and adding up more words than there are samples would be the larger cost.
         let samples = image_pixels.map_or(usize::MAX, |n| n.saturating_mul(pixel.histograms()));
         let room = words.min(tuning.copies_bytes / 4).min(samples);
-        let copies = 1 << (room / window).clamp(1, tuning.max_copies).ilog2();
-        let padded = limits.is_gpu && copies < BANKS / 2 && with_padding(window) * copies <= words;
-        Self { store: Store::Window { window, windows, copies, padded }, local_table }
+        for copies in (1..=tuning.max_copies.ilog2()).map(|bits| 1 << bits) {
+            let padded = padded && copies < BANKS / 4;
+            let copied = Store::Window { window: counters, windows: 1, copies, padded };
+            if copied.words() <= room {
+                store = copied;
+            }
+        }
+        Self { store, local_table }
     }
-}
-
-fn with_padding(window: usize) -> usize {
-    window + window / BANKS
 }
 
 impl Store {
     pub fn words(self) -> usize {
         match self {
-            Self::Window { window, copies, padded: true, .. } => with_padding(window) * copies,
-            Self::Window { window, copies, .. } => window * copies,
+            Self::Window { window, windows, copies, padded } => {
+                let places = if windows > 1 { window + SPARE_PLACES } else { window };
+                copies * if padded { places + places / BANKS } else { places }
+            }
             Self::Cache { lines } => 2 * lines,
         }
     }
@@ -178,7 +189,7 @@ impl Schedule {
         let group = 1 << tuning.group.min(useful).min(limits.max_group_size).max(1).ilog2();
         Self {
             group,
-            loads: tuning.vectors_in_flight.div_ceil(pixel.chunk_vectors()),
+            loads: (tuning.vectors_in_flight / pixel.chunk_vectors()).max(1),
             chunk_pixels,
             device_groups: limits.compute_units * tuning.groups_per_unit,
             max_group_pixels: match cuts_loops_short(limits) {
