@@ -1,7 +1,7 @@
 //! Runs one transform on a device and checks every element of its buffers.
 
 use clspectra::{
-    Complex64, Description, Device, Fft, FftBuilder, Layout, Norm, RealFft, Result, Scalar,
+    Complex64, Description, Device, Error, ErrorKind, Fft, FftBuilder, Layout, Norm, RealFft, Result, Scalar,
 };
 use rustfft::FftDirection;
 
@@ -122,8 +122,13 @@ impl Case {
         output
     }
 
+    /// A device without f64 must refuse a case in f64, and then pass it in f32.
     #[track_caller]
     pub fn check(&self, device: &Device) -> Description {
+        if self.double && !device.info().supports_f64() {
+            assert_lacks_f64(self.check_in::<f64>(device).unwrap_err());
+            return Self { double: false, ..self.clone() }.check(device);
+        }
         let outcome =
             if self.double { self.check_in::<f64>(device) } else { self.check_in::<f32>(device) };
         outcome.unwrap_or_else(|error| panic!("{self:?} on {}: {error}", device.info()))
@@ -264,6 +269,12 @@ impl Case {
         }
         if self.in_place { builder.in_place() } else { builder }
     }
+}
+
+#[track_caller]
+pub fn assert_lacks_f64(refusal: Error) {
+    assert_eq!(refusal.kind(), ErrorKind::Unsupported, "{refusal}");
+    assert!(refusal.to_string().contains("use f32"), "{refusal}");
 }
 
 pub fn device() -> Device {

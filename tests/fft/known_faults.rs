@@ -2,7 +2,7 @@
 
 use clspectra::{Complex32, Complex64, ErrorKind, Fft, Layout, Norm, RealFft};
 
-use crate::case::{Case, Placing, device, small_device};
+use crate::case::{Case, Placing, assert_lacks_f64, device, small_device};
 use crate::reference::{Random, error};
 
 fn complex(values: &[(f32, f32)]) -> Vec<Complex32> {
@@ -89,7 +89,15 @@ fn an_empty_batch_succeeds_but_an_empty_axis_does_not() {
 #[test]
 fn a_stride_meets_a_second_pass() {
     let device = small_device(32, 4096);
-    let fft = Fft::<f64>::builder([4096, 2]).axes([0]).in_place().build(&device).unwrap();
+    let gapped = Placing { strides: vec![5, 2], distance: 5 * 4096, offset: 1 };
+    Case { axes: vec![0], placings: Some([gapped.clone(), gapped]), ..Case::named("c64 4096x2") }
+        .check(&device);
+
+    let built = Fft::<f64>::builder([4096, 2]).axes([0]).in_place().build(&device);
+    if !device.info().supports_f64() {
+        return assert_lacks_f64(built.unwrap_err());
+    }
+    let fft = built.unwrap();
     assert!(fft.describe().passes() > 1);
     let mut data = device.upload(&[Complex64::ONE; 8192]).unwrap();
     fft.forward_in_place(&mut data).unwrap();
@@ -98,10 +106,6 @@ fn a_stride_meets_a_second_pass() {
         result[..2].iter().all(|z| *z == 4096.0.into())
             && result[2..].iter().all(|z| z.norm() < 1e-12)
     );
-
-    let gapped = Placing { strides: vec![5, 2], distance: 5 * 4096, offset: 1 };
-    Case { axes: vec![0], placings: Some([gapped.clone(), gapped]), ..Case::named("c64 4096x2") }
-        .check(&device);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod case;
 mod errors;
 mod known_faults;
 mod lengths;
+mod limits;
 mod random;
 mod reference;
 mod resources;

@@ -61,7 +61,7 @@ pub fn random_case(seed: u64) -> (Device, Case) {
     }
     (case.real, case.inverse, case.in_place) =
         (random.one_in(2), random.one_in(2), random.one_in(2));
-    case.double = random.one_in(4) && device().info().supports_f64();
+    case.double = random.one_in(4);
     case.norm = random.pick(&[Norm::Backward, Norm::Ortho, Norm::Forward, Norm::None]);
     case.items += random.below(3);
     if random.one_in(2) || (case.real && case.in_place) {
