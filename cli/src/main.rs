@@ -2,6 +2,7 @@
 
 mod array;
 mod axes;
+mod check;
 mod commands;
 mod input;
 mod output;

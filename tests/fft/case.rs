@@ -1,7 +1,8 @@
 //! Runs one transform on a device and checks every element of its buffers.
 
 use clspectra::{
-    Complex64, Description, Device, Error, ErrorKind, Fft, FftBuilder, Layout, Norm, RealFft, Result, Scalar,
+    Complex64, Description, Device, Error, ErrorKind, Fft, FftBuilder, Layout, Norm, RealFft,
+    Result, Scalar,
 };
 use rustfft::FftDirection;
 

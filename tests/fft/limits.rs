@@ -57,7 +57,8 @@ fn a_batch_larger_than_the_largest_allocation() {
     };
     let expected = transformed(&device());
     for portable in [false, true] {
-        let limited = Device::builder().max_group_size(16).max_local_memory(2048).portable(portable);
+        let limited =
+            Device::builder().max_group_size(16).max_local_memory(2048).portable(portable);
         let limited = limited.max_allocation(32 << 10).open().unwrap();
         assert_eq!(limited.upload(&input).unwrap_err().kind(), ErrorKind::OutOfMemory);
         assert!(error(&transformed(&limited), &expected) <= 2.0 * Case::new(&[len]).error_bound());

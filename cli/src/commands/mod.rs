@@ -1,5 +1,6 @@
 //! The commands, one to a file.
 
+mod check;
 mod devices;
 mod fft;
 mod histogram;
@@ -22,6 +23,8 @@ pub struct Invocation {
 enum Command {
     /// List the OpenCL devices, and mark the one that would be used
     Devices(devices::Options),
+    /// Compare every family of kernels with the host's results
+    Check(check::Options),
     /// Fourier-transform an array, an image or a recording
     Fft(fft::Options),
     /// Count an image's brightness, or the values of an array or a recording
@@ -32,6 +35,7 @@ impl Invocation {
     pub fn run(self) -> Result<()> {
         match self.command {
             Command::Devices(options) => options.run(&self.device),
+            Command::Check(options) => options.run(&self.device),
             Command::Fft(options) => options.run(&self.device),
             Command::Histogram(options) => options.run(&self.device),
         }

@@ -1,0 +1,96 @@
+//! Histograms, against a plain count.
+
+use clspectra::{Countable, Counts, Device, Histogram, HistogramBuilder, Pixels, Result};
+
+use super::transforms::batch;
+use super::{Case, Verdict, noise};
+
+pub fn cases() -> Vec<Case> {
+    let case = |name, run: fn(&Device) -> Result<Verdict>| Case::new("histogram", name, run);
+    vec![
+        case("u8", |device| plain(device, Histogram::builder(), byte)),
+        case("u16 in 65536 bins", |device| {
+            plain(device, Histogram::builder().bins(1 << 16), |x| ((x + 0.5) * 65536.0) as u16)
+        }),
+        case("i32 in 2^21 bins", |device| {
+            plain(device, Histogram::builder().bins(1 << 21), |x| (x.powi(9) * 2e12) as i32)
+        }),
+        case("f64 in uneven bins", |device| {
+            let edges: Vec<f64> = (-40..=40).map(|k| (f64::from(k) / 60.0).powi(3)).collect();
+            plain(device, Histogram::builder().edges(edges), |x| x)
+        }),
+        case("f32 in its own range", fitted),
+        case("brightness with a mask", brightness),
+    ]
+}
+
+fn byte(noise: f64) -> u8 {
+    ((noise + 0.5) * 256.0) as u8
+}
+
+fn samples<T>(device: &Device, convert: fn(f64) -> T) -> Vec<T> {
+    noise(batch(device, 1) + 10_000, 2).into_iter().map(convert).collect()
+}
+
+/// Below the range, in each bin, and above it.
+fn slots(counts: &Counts) -> Vec<u64> {
+    [&[counts.below()], counts.bins(), &[counts.above()]].concat()
+}
+
+fn host_slots(values: impl Iterator<Item = f64>, edges: &[f64]) -> Vec<u64> {
+    let mut slots = vec![0; edges.len() + 1];
+    for value in values {
+        let is_top = Some(&value) == edges.last();
+        slots[edges.partition_point(|&edge| edge <= value) - usize::from(is_top)] += 1;
+    }
+    slots
+}
+
+fn compare<T: Countable + Into<f64>>(
+    device: &Device,
+    plan: &Histogram<T>,
+    samples: &[T],
+) -> Result<Verdict> {
+    let counts = plan.count(&device.upload(samples)?)?.read()?;
+    let expected = host_slots(samples.iter().map(|&sample| sample.into()), plan.edges());
+    Ok(Verdict::equal(counts.iter().map(slots).collect(), vec![expected]))
+}
+
+fn plain<T: Countable + Into<f64>>(
+    device: &Device,
+    builder: HistogramBuilder<T>,
+    convert: fn(f64) -> T,
+) -> Result<Verdict> {
+    compare(device, &builder.build(device)?, &samples(device, convert))
+}
+
+fn fitted(device: &Device) -> Result<Verdict> {
+    let samples = samples(device, |x| 3.0 * x as f32);
+    let plan =
+        Histogram::builder().bins(1000).range(-1.5, 1.5).build(device)?.fit_host(&samples)?;
+    let ends = [f32::min, f32::max].map(|end| samples.iter().copied().reduce(end).map(f64::from));
+    if ends != [plan.edges().first().copied(), plan.edges().last().copied()] {
+        return Ok(Verdict::Unequal);
+    }
+    compare(device, &plan, &samples)
+}
+
+fn brightness(device: &Device) -> Result<Verdict> {
+    let (width, height) = (101, 37);
+    let images = batch(device, width * height);
+    let pixels: Vec<u8> = noise(3 * width * height * images, 3).into_iter().map(byte).collect();
+    let mask: Vec<u8> = noise(width * height, 4).into_iter().map(|x| u8::from(x > -0.2)).collect();
+    let plan = Histogram::luma(Pixels::Rgb8).image(width, height).build(device)?;
+    let counts = plan.with_mask(&device.upload(&mask)?)?.count_host(&pixels)?;
+
+    let luma = |rgb: &[u8]| {
+        let weighted =
+            rgb.iter().zip([19595, 38470, 7471]).map(|(&x, weight)| u32::from(x) * weight);
+        f64::from((weighted.sum::<u32>() + 32768) >> 16)
+    };
+    let expected = pixels.chunks(3 * mask.len()).map(|image| {
+        let shown = image.chunks(3).zip(&mask).filter(|(_, shown)| **shown != 0);
+        host_slots(shown.map(|(rgb, _)| luma(rgb)), plan.edges())
+    });
+    Ok(Verdict::equal(counts.iter().map(slots).collect::<Vec<_>>(), expected.collect()))
+}
