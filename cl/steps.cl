@@ -92,6 +92,8 @@ INLINE real at_least(real x, real least) { return x < least ? least : x; }
 #define LOAD_IMAGINARY(site, format, buffer, map) POINTWISE(site, x.y = READ(format, buffer, map).x)
 #define STORE_IMAGINARY(site, format, buffer, map) POINTWISE(site, WRITE(format, buffer, map, x.yx))
 
+#define NAMED_SCALAR(name, n) const real name = scalars[n];
+
 // The caller's own code. Its `rank` indices, after the number of the item, are maps from `first_map`.
 #define CUSTOM(site, function, first_map, rank, iteration)                                        \
     POINTWISE(site, {                                                                             \

@@ -8,7 +8,7 @@ use half::f16;
 use num_complex::Complex;
 use num_traits::{Float, FloatConst, FromPrimitive, NumAssign};
 
-use crate::plan::Number;
+use crate::plan::{Format, Number};
 
 /// A type that a [`Buffer`](crate::Buffer) can hold: `u8`, `i8`, `u16`, `i16`, `u32`, `i32`,
 /// `u64`, [`f16`](struct@f16), `f32`, `f64`, or a [`Complex`] of one of them.
@@ -33,6 +33,12 @@ pub(crate) mod sealed {
 
     /// An element that is not complex.
     pub trait Real: Element {}
+}
+
+impl Format {
+    pub(crate) fn of<E: Element>() -> Self {
+        Self { number: E::NUMBER, is_complex: E::IS_COMPLEX }
+    }
 }
 
 macro_rules! real_elements {

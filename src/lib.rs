@@ -1,5 +1,6 @@
 //! Batched FFTs and histograms on any OpenCL device.
 
+mod convolution;
 mod element;
 mod engine;
 mod error;
@@ -8,6 +9,7 @@ mod histogram;
 mod host;
 #[cfg(feature = "interop")]
 pub mod interop;
+mod pipeline;
 mod plan;
 mod runtime;
 
@@ -15,12 +17,14 @@ pub use half::{self, f16};
 pub use num_complex::{self, Complex, Complex32, Complex64};
 pub use num_traits;
 
+pub use convolution::{Convolution, ConvolutionBuilder, ConvolutionMode, Convolvable};
 pub use element::{Element, Scalar};
 pub use engine::Description;
 pub use error::{Error, ErrorKind, Result};
 pub use fft::{Fft, FftBuilder, Layout, Norm, RealFft};
 pub use histogram::{Countable, Counts, DeviceCounts, Histogram, HistogramBuilder, Luma, Pixels};
 pub use host::{HostOptions, HostStream};
+pub use pipeline::{CustomStep, FrameStream, Operand, Pipeline, PipelineBuilder, Window};
 pub use plan::lengths::next_fast_len;
 pub use runtime::{
     Buffer, Device, DeviceBuilder, DeviceInfo, DeviceKind, Event, PinnedBuffer, Queue, View,

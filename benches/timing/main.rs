@@ -8,6 +8,7 @@ mod fft;
 mod histogram;
 mod host;
 mod options;
+mod pipelines;
 mod planning;
 mod random;
 mod report;
@@ -33,6 +34,7 @@ const MODULES: &[Module] = &[
     Module { sections: &[copy::SECTION], run: copy::run },
     Module { sections: fft::SECTIONS, run: fft::run },
     Module { sections: &[planning::SECTION], run: planning::run },
+    Module { sections: &[pipelines::SECTION], run: pipelines::run },
     Module { sections: &[histogram::SECTION], run: histogram::run },
     Module { sections: &[host::SECTION], run: host::run },
 ];

@@ -58,6 +58,15 @@ impl Record {
         Self { status: Status::Failed, failure: Some(format!("{cause:#}")), ..self }
     }
 
+    /// Adds the error, and fails the record if that is over `bound`.
+    pub fn with_error(self, error: f64, bound: f64) -> Self {
+        let record = Self { error: error.is_finite().then_some(error), ..self };
+        match error <= bound {
+            true => record,
+            false => record.failed(format!("an error of {error:.1e}, over the bound {bound:.1e}")),
+        }
+    }
+
     fn key(&self) -> (&str, &str) {
         (&self.section, &self.name)
     }

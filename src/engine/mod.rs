@@ -9,13 +9,16 @@ mod listing;
 mod memory;
 pub(crate) mod parallel;
 mod probe;
+pub(crate) mod reduction;
 mod roots;
 mod source;
+mod temporary;
 
 pub use description::Description;
 pub(crate) use executable::Executable;
 pub(crate) use memory::peak_memory;
 pub(crate) use probe::proven_limits;
+pub(crate) use temporary::Temporary;
 
 use crate::runtime::Allocation;
 use crate::{Element, View, ViewMut};

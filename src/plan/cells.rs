@@ -112,6 +112,11 @@ impl Cells {
     pub(super) fn address(&self, access: &Access) -> Map {
         let mut map = self.weighted_sum(access.offset, &access.strides);
         map.form.strides[BATCH] = access.distance as i64;
+        for &axis in &access.reversed {
+            let stride = access.strides[axis] as i64;
+            map.add(&self.index(axis), -2 * stride);
+            map.form.origin += (self.axes[axis].live.len() as i64 - 1) * stride;
+        }
         for &axis in &access.shifted {
             let (len, stride) = (self.axes[axis].live.len() as i64, access.strides[axis] as i64);
             map.form.origin += len / 2 * stride;

@@ -69,7 +69,10 @@ impl<'a> Cutter<'a> {
         let (earlier, next) = (&self.units[range.clone()], &self.units[range.end]);
         let comes_again =
             |unit: &Unit| unit.operation == next.operation && unit.iteration != next.iteration;
-        !next.starts_pass && self.pairing_allows(range) && !earlier.iter().any(comes_again)
+        !next.starts_pass
+            && !next.races_with(earlier)
+            && self.pairing_allows(range)
+            && !earlier.iter().any(comes_again)
     }
 
     /// Samples are paired by a load or by an inverse real transform, and stay paired until a store

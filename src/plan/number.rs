@@ -56,3 +56,11 @@ impl Format {
         self.number.size() * if self.is_complex { 2 } else { 1 }
     }
 }
+
+/// The type's name in Rust.
+impl std::fmt::Display for Format {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let number = format!("{:?}", self.number).to_lowercase();
+        if self.is_complex { write!(f, "Complex<{number}>") } else { f.write_str(&number) }
+    }
+}

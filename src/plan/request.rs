@@ -97,7 +97,7 @@ pub(crate) enum Fusion {
     Full,
     WithinIterations,
     /// A pass for each step: the reference that fusion is tested against.
-    #[cfg_attr(not(test), expect(dead_code))]
+    #[cfg_attr(not(test), allow(dead_code))]
     None,
 }
 
@@ -113,11 +113,14 @@ pub(crate) struct Access {
     pub(crate) windows: Vec<Window>,
     /// Axes stored with index 0 in the middle, as `fftshift` leaves them.
     pub(crate) shifted: Vec<usize>,
+    /// Axes stored from their last element to their first. None is also shifted.
+    pub(crate) reversed: Vec<usize>,
 }
 
 impl Access {
     pub(crate) fn strided(format: Format, strides: Vec<usize>, distance: usize) -> Self {
-        Self { format, offset: 0, distance, strides, windows: Vec::new(), shifted: Vec::new() }
+        let (windows, shifted, reversed) = Default::default();
+        Self { format, offset: 0, distance, strides, windows, shifted, reversed }
     }
 
     /// Row-major items, one straight after another.
@@ -170,6 +173,8 @@ pub(crate) enum Pointwise {
     /// With the matching element of the operand that has this number.
     With(Verb, usize),
     Custom(Custom),
+    /// From here on the data counts as complex.
+    Complex,
 }
 
 /// A function of one sample. The numbers say where its parameters start among the run's scalars.
@@ -186,6 +191,12 @@ pub(crate) enum Unary {
     Offset(usize),
     /// 20 log10 of the magnitude, and no less than the scalar.
     Decibels(usize),
+}
+
+impl Unary {
+    pub(crate) fn gives_real(self) -> bool {
+        !matches!(self, Self::Conjugate | Self::Gain(_) | Self::Offset(_))
+    }
 }
 
 /// What a sample does with an element of a buffer.

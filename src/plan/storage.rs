@@ -91,6 +91,7 @@ impl Storage<'_> {
                 && (access.format.is_complex || cells.is_real)
                 && access.windows.is_empty()
                 && access.shifted.is_empty()
+                && access.reversed.is_empty()
                 && cells.fits_in(laid_out_for)
         })
     }

@@ -19,6 +19,28 @@ pub(super) struct Unit {
     pub(super) starts_pass: bool,
 }
 
+impl Unit {
+    /// Whether, in one pass after `earlier`, it would race with them for an operand's elements. A
+    /// transform deals those to other work-items, and perhaps to other groups.
+    pub(super) fn races_with(&self, earlier: &[Self]) -> bool {
+        let before_transform = earlier.iter().rposition(|unit| unit.digit.is_some()).unwrap_or(0);
+        let others = || earlier[..before_transform].iter().flat_map(Self::operands);
+        self.operands().any(|(operand, writes)| {
+            others().any(|(other, other_writes)| operand == other && (writes || other_writes))
+        })
+    }
+
+    /// The operands that it uses, each with whether it writes.
+    fn operands(&self) -> impl Iterator<Item = (usize, bool)> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Sample(Action::With(verb, Place { source: Source::Operand(number), .. }), _) => {
+                Some((*number, verb.writes()))
+            }
+            _ => None,
+        })
+    }
+}
+
 pub(super) struct Walk<'a> {
     request: &'a Request,
     pub(super) most_radix: usize,
@@ -139,6 +161,7 @@ impl<'a> Walk<'a> {
         match pointwise {
             Pointwise::Unary(unary) => self.unary(*unary),
             Pointwise::With(verb, operand) => self.with_operand(*verb, *operand),
+            Pointwise::Complex => self.cells.is_real = false,
             Pointwise::Custom(custom) => {
                 let axes = (0..self.cells.axes.len()).map(|axis| self.cells.index(axis));
                 let indices = std::iter::once(self.cells.digit(BATCH).into()).chain(axes).collect();
@@ -163,7 +186,12 @@ impl<'a> Walk<'a> {
             (Source::Operand(operand), access.format, self.cells.address(access));
         let bounds = self.cells.bounds_in(access, verb.writes());
         self.push(Step::Sample(Action::With(verb, Place { source, format, map }), bounds));
-        self.cells.is_real &= verb.writes() || (verb != Verb::LoadImaginary && !format.is_complex);
+        self.cells.is_real = match verb {
+            Verb::Load => !format.is_complex,
+            Verb::Multiply | Verb::Divide => self.cells.is_real && !format.is_complex,
+            Verb::LoadImaginary => false,
+            Verb::Store | Verb::StoreImaginary => self.cells.is_real,
+        };
         if stands_alone {
             self.end_pass();
         }
@@ -171,12 +199,7 @@ impl<'a> Walk<'a> {
 
     pub(super) fn unary(&mut self, unary: Unary) {
         self.everywhere(Action::Unary(unary));
-        if matches!(
-            unary,
-            Unary::RealPart | Unary::Magnitude | Unary::Power | Unary::Phase | Unary::Decibels(_)
-        ) {
-            self.cells.is_real = true;
-        }
+        self.cells.is_real |= unary.gives_real();
     }
 
     /// An action that is harmless on cells that hold no element.

@@ -81,16 +81,9 @@ impl Case {
         };
 
         let error = relative_error(output, expected)?;
-        let record = Record {
-            error: error.is_finite().then_some(error),
-            description: Some(plan.description()),
-            ..self.record().timed(seconds)
-        };
-        let bound = self.row.error_bound();
-        Ok(match error <= bound {
-            true => record,
-            false => record.failed(format!("an error of {error:.1e}, over the bound {bound:.1e}")),
-        })
+        let record =
+            Record { description: Some(plan.description()), ..self.record().timed(seconds) };
+        Ok(record.with_error(error, self.row.error_bound()))
     }
 }
 

@@ -1,0 +1,72 @@
+// Reductions of dense items of real numbers. A complex item counts as twice as many.
+//
+// Numbers are dealt out to `lanes` partial results by their position alone, and each work-item
+// takes its own in order. So a result depends neither on timing nor on how a run is cut into calls.
+
+#define WORK_ITEM(id, work_items) const ulong id = get_global_id(0); if (id >= work_items) return
+
+// As in NumPy, a NaN is greater than any number.
+INLINE bool exceeds(real a, real b) { return a > b || (isnan(a) && !isnan(b)); }
+
+// A total is a maximum, or a sum with the error of its last rounding: Kahan's summation.
+INLINE cx no_total(void) { return MAXIMUM ? (cx)(-INFINITY, 0) : (cx)(0, 0); }
+
+INLINE cx include(cx total, real x) {
+    if (MAXIMUM) return exceeds(x, total.x) ? (cx)(x, 0) : total;
+    const real term = x - total.y, sum = total.x + term;
+    return (cx)(sum, isfinite(sum) ? (sum - total.x) - term : 0);
+}
+
+// Adds `count` frames of `bins` numbers to rows of `every` frames. The first row has `held` frames
+// already, whose totals are in `open`. The totals of full rows go to `full`, the others to `left`.
+kernel void accumulate(global const real *frames, global const cx *open, global cx *full, global cx *left,
+                       ulong bins, ulong lanes, ulong every, ulong held, ulong count, ulong work_items) {
+    WORK_ITEM(id, work_items);
+    const ulong bin = id % bins, lane = id / bins % lanes, row = id / bins / lanes;
+    const ulong before = row == 0 ? held : 0, first = row * every + before - held;
+    const ulong taken = min(every - before, count - first);
+    cx total = before > 0 ? open[lane * bins + bin] : no_total();
+    for (ulong n = (lane + lanes - before % lanes) % lanes; n < taken; n += lanes)
+        total = include(total, frames[(first + n) * bins + bin]);
+    if (before + taken == every) full[id] = total;
+    else left[lane * bins + bin] = total;
+}
+
+// Joins the lanes of rows of `frames` frames.
+kernel void conclude(global const cx *totals, global real *rows, ulong offset, ulong bins, ulong lanes,
+                     ulong frames, ulong work_items) {
+    WORK_ITEM(id, work_items);
+    const ulong bin = id % bins, row = id / bins;
+    cx total = no_total();
+    for (ulong lane = 0; lane < lanes; lane++) total = include(total, totals[(row * lanes + lane) * bins + bin].x);
+    rows[offset + id] = MAXIMUM ? total.x : total.x / (real)frames;
+}
+
+// Shortens each item from `len` numbers to `lanes` sums.
+kernel void sum(global const real *items, global real *sums, ulong offset, ulong len, ulong lanes, ulong work_items) {
+    WORK_ITEM(id, work_items);
+    items += id / lanes * len;
+    cx total = no_total();
+    for (ulong n = id % lanes; n < len; n += lanes) total = include(total, items[n]);
+    sums[offset + id] = total.x;
+}
+
+// Shortens each item's list of `len` candidates for its peak to `lanes`. The first list, which is
+// as long as the item, holds every position and is not read.
+kernel void peak(global const ulong *candidates, global ulong *winners, ulong offset, ulong len, ulong lanes,
+                 global const real *items, ulong item_len, ulong work_items) {
+    WORK_ITEM(id, work_items);
+    candidates += id / lanes * len;
+    items += id / lanes * item_len;
+    ulong best = ULONG_MAX;
+    real greatest = -INFINITY;
+    for (ulong n = id % lanes; n < len; n += lanes) {
+        const ulong position = len == item_len ? n : candidates[n];
+        const real x = items[position];
+        if (exceeds(x, greatest) || (!exceeds(greatest, x) && position < best)) {
+            best = position;
+            greatest = x;
+        }
+    }
+    winners[offset + id] = best;
+}

@@ -1,0 +1,264 @@
+//! Means and maxima over frames, and each item's sum or peak. See `cl/reduction.cl`.
+
+use std::sync::Arc;
+
+use super::{Span, Temporary};
+use crate::error::Result;
+use crate::plan::request::{Precision, Request};
+use crate::runtime::{Allocation, Arg, Kernel};
+use crate::{Device, Queue};
+
+const SOURCE: &str =
+    concat!(include_str!("../../cl/complex.cl"), include_str!("../../cl/reduction.cl"));
+const GROUP_SIZE: usize = 128;
+/// A row's lanes aim at this many work-items, each with at least so many frames.
+const ROW_WORK_ITEMS: usize = 1 << 17;
+const LEAST_LANE_FRAMES: usize = 16;
+const MOST_ROW_LANES: usize = 256;
+/// Within an item, each launch shortens the list by up to this factor.
+const SHORTENING: usize = 64;
+/// Neighbouring work-items read neighbouring elements in runs of at least this many.
+const LEAST_ITEM_LANES: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reduction {
+    /// A row from so many frames.
+    Frames(OverFrames, usize),
+    Item(WithinItem),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum OverFrames {
+    Mean,
+    Max,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum WithinItem {
+    Sum,
+    Peak,
+}
+
+pub(crate) struct Reducer {
+    pub(crate) reduction: Reduction,
+    /// `accumulate` and `conclude`, or `sum`, or `peak`.
+    kernels: Vec<Arc<Kernel>>,
+    real_bytes: usize,
+    /// The elements of an item, and the numbers of an element.
+    len: usize,
+    width: usize,
+}
+
+/// The totals of a row that has only some of its frames.
+#[derive(Debug, Default)]
+pub(crate) struct OpenRow {
+    frames: usize,
+    /// The first is current. A launch reads it and writes the second.
+    totals: Option<[Arc<Allocation>; 2]>,
+}
+
+impl OpenRow {
+    pub(crate) fn frames(&self) -> usize {
+        self.frames
+    }
+}
+
+fn count(number: usize) -> Arg<'static> {
+    Arg::U64(number as u64)
+}
+
+impl Reducer {
+    /// For the output of `request`, which is dense and in its precision.
+    pub(crate) fn new(device: &Device, reduction: Reduction, request: &Request) -> Result<Self> {
+        let source = format!(
+            "#define DOUBLE_PRECISION {}\n#define MAXIMUM {}\n{SOURCE}",
+            u8::from(request.precision == Precision::Double),
+            u8::from(matches!(reduction, Reduction::Frames(OverFrames::Max, _))),
+        );
+        let names: &[&str] = match reduction {
+            Reduction::Frames(..) => &["accumulate", "conclude"],
+            Reduction::Item(WithinItem::Sum) => &["sum"],
+            Reduction::Item(WithinItem::Peak) => &["peak"],
+        };
+        let kernels = names.iter().map(|name| Ok(device.kernel(&source, name)?.0));
+        Ok(Self {
+            reduction,
+            kernels: kernels.collect::<Result<_>>()?,
+            real_bytes: request.precision.real().size(),
+            len: request.output.distance,
+            width: 1 + usize::from(request.output.format.is_complex),
+        })
+    }
+
+    pub(crate) fn item_bytes(&self) -> usize {
+        self.bins() * self.real_bytes
+    }
+
+    pub(crate) fn row_bytes(&self) -> usize {
+        match self.reduction {
+            Reduction::Frames(..) => self.item_bytes(),
+            Reduction::Item(WithinItem::Sum) => self.width * self.real_bytes,
+            Reduction::Item(WithinItem::Peak) => size_of::<u64>(),
+        }
+    }
+
+    /// How many rows `items` more items complete.
+    pub(crate) fn rows_from(&self, open: &OpenRow, items: usize) -> usize {
+        match self.reduction {
+            Reduction::Frames(_, every) => open.frames.saturating_add(items) / every,
+            Reduction::Item(_) => items,
+        }
+    }
+
+    /// Takes `count` items, at least one, and writes the rows that they complete.
+    ///
+    /// # Safety
+    /// `items` holds them, and `rows` has room. `open` has met no other reducer.
+    pub(crate) unsafe fn add(
+        &self,
+        queue: &Queue,
+        open: &mut OpenRow,
+        items: &Allocation,
+        count: usize,
+        rows: Span<'_>,
+    ) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.reduction {
+                Reduction::Frames(_, every) => {
+                    self.accumulate(queue, open, (items, count), every, rows)
+                }
+                Reduction::Item(kind) => self.shorten(queue, kind, (items, count), rows),
+            }
+        }
+    }
+
+    /// Writes the open row as it is.
+    ///
+    /// # Safety
+    /// `open` has frames from this reducer, and `row` has room.
+    pub(crate) unsafe fn close(
+        &self,
+        queue: &Queue,
+        open: &mut OpenRow,
+        row: Span<'_>,
+    ) -> Result<()> {
+        let Some([totals, _]) = &open.totals else { return Ok(()) };
+        // SAFETY: the caller's promise.
+        unsafe { self.conclude(queue, totals, 1, std::mem::take(&mut open.frames), row) }
+    }
+
+    fn bins(&self) -> usize {
+        self.len * self.width
+    }
+
+    fn row_lanes(&self) -> usize {
+        let Reduction::Frames(_, every) = self.reduction else { return 1 };
+        (every / LEAST_LANE_FRAMES).min(ROW_WORK_ITEMS / self.bins()).clamp(1, MOST_ROW_LANES)
+    }
+
+    /// # Safety
+    /// As for [`Self::add`].
+    unsafe fn accumulate(
+        &self,
+        queue: &Queue,
+        open: &mut OpenRow,
+        (frames, new): (&Allocation, usize),
+        every: usize,
+        rows: Span<'_>,
+    ) -> Result<()> {
+        let (lanes, full_rows) = (self.row_lanes(), self.rows_from(open, new));
+        let (row_bytes, device) = (2 * lanes * self.item_bytes(), queue.device());
+        let totals = match &mut open.totals {
+            Some(totals) => totals,
+            none => none.insert([device.allocate(row_bytes)?, device.allocate(row_bytes)?]),
+        };
+        let full = Temporary::new(queue, full_rows * row_bytes)?;
+        let all = open.frames.saturating_add(new);
+        let buffers = [
+            Arg::Read(frames),
+            Arg::Read(&totals[0]),
+            Arg::Write(full.allocation()),
+            Arg::Write(&totals[1]),
+        ];
+        let args =
+            [&buffers[..], &[self.bins(), lanes, every, open.frames, new].map(count)].concat();
+        // SAFETY: each work-item has a total in `full` or in the open row, and reads only the frames.
+        unsafe {
+            self.launch(queue, 0, args, all.div_ceil(every) * lanes * self.bins())?;
+            totals.swap(0, 1);
+            open.frames = all % every;
+            self.conclude(queue, full.allocation(), full_rows, every, rows)
+        }
+    }
+
+    /// # Safety
+    /// `totals` and `output` hold `rows`.
+    unsafe fn conclude(
+        &self,
+        queue: &Queue,
+        totals: &Allocation,
+        rows: usize,
+        frames: usize,
+        output: Span<'_>,
+    ) -> Result<()> {
+        let mut args = vec![Arg::Read(totals), Arg::Write(output.allocation)];
+        args.extend([output.offset * self.width, self.bins(), self.row_lanes(), frames].map(count));
+        // SAFETY: the caller's promise.
+        unsafe { self.launch(queue, 1, args, rows * self.bins()) }
+    }
+
+    /// # Safety
+    /// As for [`Self::add`].
+    unsafe fn shorten(
+        &self,
+        queue: &Queue,
+        kind: WithinItem,
+        (items, item_count): (&Allocation, usize),
+        output: Span<'_>,
+    ) -> Result<()> {
+        let shorter = |len: usize| match len.div_ceil(SHORTENING) {
+            1 => 1,
+            lanes => lanes.next_multiple_of(LEAST_ITEM_LANES),
+        };
+        let bytes = |len: usize| item_count * len * self.row_bytes();
+        let first = shorter(self.len);
+        let lists =
+            [Temporary::new(queue, bytes(first))?, Temporary::new(queue, bytes(shorter(first)))?];
+        let (mut source, mut len) = (items, self.len);
+        for list in lists.iter().cycle() {
+            let lanes = shorter(len);
+            let target = if lanes == 1 { output } else { list.span() };
+            let mut args = vec![Arg::Read(source), Arg::Write(target.allocation)];
+            args.extend([target.offset, len, lanes].map(|elements| count(elements * self.width)));
+            if kind == WithinItem::Peak {
+                args.extend([Arg::Read(items), count(self.len)]);
+            }
+            // SAFETY: the source holds `len` entries for each item, and the target `lanes`. As
+            // `lanes` is at most `len`, each candidate for a peak is a position within the item.
+            unsafe { self.launch(queue, 0, args, item_count * lanes * self.width) }?;
+            (source, len) = (target.allocation, lanes);
+            if len == 1 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// With `args` and then the number of work-items, the kernel stays within its buffers.
+    unsafe fn launch(
+        &self,
+        queue: &Queue,
+        kernel: usize,
+        mut args: Vec<Arg<'_>>,
+        work_items: usize,
+    ) -> Result<()> {
+        let kernel = &self.kernels[kernel];
+        let most = kernel.max_group_size().min(queue.device().limits().max_group_size);
+        let group_size = most.clamp(1, GROUP_SIZE);
+        args.push(count(work_items));
+        // SAFETY: the caller's promise.
+        unsafe { queue.launch(kernel, work_items.div_ceil(group_size), group_size, &args) }
+    }
+}

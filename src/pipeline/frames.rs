@@ -1,0 +1,214 @@
+//! A signal that arrives in blocks of any length.
+
+use std::sync::Arc;
+
+use super::run::Progress;
+use super::values::Reach;
+use super::{Held, Pipeline, held};
+use crate::engine::Span;
+use crate::error::{Error, ErrorKind, Result};
+use crate::host::{self, Extent};
+use crate::plan::Format;
+use crate::runtime::Allocation;
+use crate::{Element, HostOptions, Scalar, View, ViewMut};
+
+/// A host block is worked on in parts that give at most about this much output each.
+const MOST_DOWNLOAD_BYTES: usize = 32 << 20;
+
+/// Runs a [`Pipeline`] on a signal that arrives in blocks of any length.
+///
+/// The samples of an unfinished frame, and the frames of an unfinished mean or maximum, stay on the
+/// device for the next block. So the results are those of one run on the whole signal, bit for bit.
+///
+/// ```
+/// use clspectra::{Device, Pipeline};
+///
+/// let sums = Pipeline::<f32>::builder([4]).input::<f32>().hop(2).sum();
+/// let mut stream = sums.build(&Device::best()?)?.stream()?;
+/// assert_eq!(stream.push_host::<f32, f32>(&[1.0, 2.0, 3.0])?, []);
+/// assert_eq!(stream.push_host::<f32, f32>(&[4.0, 5.0, 6.0, 7.0])?, [10.0, 18.0]);
+/// # Ok::<(), clspectra::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct FrameStream<T> {
+    pipeline: Pipeline<T>,
+    progress: Progress,
+    /// The first holds the samples that are carried over. Each has room for two frames.
+    carried: [Arc<Allocation>; 2],
+    /// Where the next frame starts: so many samples before the next block, or so many into it.
+    behind: usize,
+    ahead: usize,
+}
+
+impl<T: Scalar> Pipeline<T> {
+    /// Starts a stream of blocks. The pipeline must have no `batch`, no offset, no output layout,
+    /// no split side, and no buffer with an array for each item.
+    pub fn stream(&self) -> Result<FrameStream<T>> {
+        let (program, from) = (&*self.program, &self.program.input.array);
+        let to = &program.output.array;
+        if program.batch.is_some()
+            || from.layout.offset != 0
+            || (to.layout.offset, to.extent) != (0, Extent::dense(to.len()))
+            || self.values.buffers.iter().any(|(_, reach)| *reach != Reach::Whole)
+        {
+            return Err(Error::invalid(
+                "a stream has no end, so its pipeline can have no batch, offset or output layout, \
+                 and no buffer with an array for each item",
+            ));
+        }
+        let bytes =
+            from.extent.len_of(1).saturating_mul(2 * program.first.request.input.format.size());
+        let device = self.queue.device();
+        let carried = [device.allocate(bytes)?, device.allocate(bytes)?];
+        Ok(FrameStream {
+            pipeline: self.clone(),
+            progress: Progress::default(),
+            carried,
+            behind: 0,
+            ahead: 0,
+        })
+    }
+}
+
+impl<T: Scalar> FrameStream<T> {
+    /// How many elements of output a next block of `block_len` elements will give.
+    pub fn output_len(&self, block_len: usize) -> usize {
+        let (program, frames) = (&self.pipeline.program, self.frames_in(block_len));
+        let reducer = program.reducer.as_ref();
+        let rows =
+            reducer.map_or(frames, |reducer| reducer.rows_from(&self.progress.open_row, frames));
+        rows.saturating_mul(program.output.array.len())
+    }
+
+    /// Takes the next block, and writes the results that it completes to the start of `output`.
+    /// Returns their length in elements, once the work is enqueued. If `output` is too short, it
+    /// fails and takes nothing.
+    pub fn push<'a, I: Element, O: Element>(
+        &mut self,
+        block: impl Into<View<'a, I>>,
+        output: impl Into<ViewMut<'a, O>>,
+    ) -> Result<usize> {
+        let (block, output) = (block.into(), held(&output.into()));
+        let len = self.output_len(block.len());
+        self.pipeline.parts(&self.pipeline.program.input, &[block.into()])?;
+        self.check_output(&output, len)?;
+        // SAFETY: the types and the room were checked, and a `ViewMut` shares no memory with a view.
+        unsafe { self.take(block, output.span()) }.map(|()| len)
+    }
+
+    /// As [`push`](Self::push) for a slice. Waits for the results, if there are any.
+    pub fn push_host<I: Element, O: Element>(&mut self, block: &[I]) -> Result<Vec<O>> {
+        let pipeline = self.pipeline.clone();
+        let (from, to) = (&pipeline.program.input, &pipeline.program.output);
+        from.check(Format::of::<I>(), 1)?;
+        let mut results = self.host_output::<O>(self.output_len(block.len()))?;
+        let frames_at_once = (MOST_DOWNLOAD_BYTES / size_of::<O>() / to.array.len()).max(1);
+        let at_once = frames_at_once.saturating_mul(from.array.layout.distance);
+        let (samples, mut unwritten) = ((block, Extent::dense(1)), &mut results[..]);
+        host::consume(&pipeline.queue, block.len(), samples, HostOptions::new(), |_, chunk| {
+            (0..chunk.len()).step_by(at_once).try_for_each(|start| {
+                let part = chunk.view(start..start + at_once.min(chunk.len() - start))?;
+                let rows = unwritten.split_off_mut(..self.output_len(part.len()));
+                // SAFETY: the types were checked, and `output` holds what this part gives.
+                let take = |output: Span<'_>| unsafe { self.take(part, output) };
+                pipeline.download(rows.unwrap_or_default(), take)
+            })
+        })?;
+        Ok(results)
+    }
+
+    /// Writes the mean or maximum of the frames since the last row, if there are any, and starts a
+    /// new row. Returns the length written: one item's, or 0. Carried samples stay.
+    pub fn flush<'a, O: Element>(&mut self, output: impl Into<ViewMut<'a, O>>) -> Result<usize> {
+        let (output, len) = (held(&output.into()), self.open_len());
+        self.check_output(&output, len)?;
+        // SAFETY: the type and the room were checked.
+        unsafe { self.pipeline.close_row(&mut self.progress, output.span()) }.map(|()| len)
+    }
+
+    /// As [`flush`](Self::flush), and waits for the row.
+    pub fn flush_host<O: Element>(&mut self) -> Result<Vec<O>> {
+        let mut row = self.host_output(self.open_len())?;
+        let Self { pipeline, progress, .. } = self;
+        // SAFETY: the type was checked, and `output` holds a row if one is open.
+        pipeline.download(&mut row, |output| unsafe { pipeline.close_row(progress, output) })?;
+        Ok(row)
+    }
+
+    fn open_len(&self) -> usize {
+        self.progress.open_row.frames().min(1) * self.pipeline.program.output.array.len()
+    }
+
+    fn frames_in(&self, block_len: usize) -> usize {
+        let samples = block_len.saturating_add(self.behind).saturating_sub(self.ahead);
+        self.pipeline.program.input.array.extent.items_in(samples)
+    }
+
+    fn check_output(&self, output: &Held, len: usize) -> Result<()> {
+        self.pipeline.parts(&self.pipeline.program.output, std::slice::from_ref(output))?;
+        if output.len < len {
+            return Err(Error::wrong_length(
+                "the output",
+                format_args!("at least {len}"),
+                output.len,
+            ));
+        }
+        self.pipeline.values.check_apart_from(output)
+    }
+
+    fn host_output<O: Element>(&self, len: usize) -> Result<Vec<O>> {
+        self.pipeline.program.output.check(Format::of::<O>(), 1)?;
+        bytemuck::allocation::try_zeroed_vec(len).map_err(|()| {
+            let message = format!("the host has no room for {len} results: push shorter blocks");
+            Error::new(ErrorKind::OutOfMemory, message)
+        })
+    }
+
+    /// Runs the frames that start in the carried samples on a copy, and the others where they lie.
+    ///
+    /// # Safety
+    /// `block` and `output` have the pipeline's types, and `output` has room for what the block
+    /// gives and overlaps nothing.
+    unsafe fn take<I: Element>(&mut self, block: View<'_, I>, output: Span<'_>) -> Result<()> {
+        let frames = self.frames_in(block.len());
+        let Self { pipeline, progress, carried, behind, ahead } = self;
+        let from = &pipeline.program.input.array;
+        let (span, hop) = (from.extent.len_of(1), from.layout.distance);
+        let [joined, spare] =
+            carried.each_ref().map(|room| View::<I>::new(room, &pipeline.queue, 0, 2 * span));
+        let copy = |target: View<'_, I>, start: usize, source: View<'_, I>| {
+            ViewMut::assume_exclusive(target.view(start..start + source.len())?).copy_from(source)
+        };
+        let skipped = block.len().min(*ahead);
+        let block = block.view(skipped..)?;
+        let straddling = frames.min(behind.div_ceil(hop));
+        if *behind > 0 {
+            copy(joined, *behind, block.view(..block.len().min(span))?)?;
+        }
+        let first_row = progress.rows;
+        // SAFETY: the caller's promise. `joined` holds a frame's worth beyond the carried samples,
+        // or else the whole block, and the other frames lie within the block.
+        unsafe {
+            pipeline.advance(progress, [Span::from(&joined).into(), output.into()], straddling)?;
+            let input = Span::from(&block).skip((straddling * hop).saturating_sub(*behind));
+            let written =
+                progress.rows.wrapping_sub(first_row) * pipeline.program.output.array.len();
+            pipeline.advance(
+                progress,
+                [input.into(), output.skip(written).into()],
+                frames - straddling,
+            )?;
+        }
+
+        // Both count from the first carried sample.
+        let (next, end) = (frames * hop, *behind + block.len());
+        let rest = match next.checked_sub(*behind) {
+            Some(start) => block.view(start.min(block.len())..)?,
+            None => joined.view(next..end)?,
+        };
+        copy(spare, 0, rest)?;
+        (*behind, *ahead) = (rest.len(), *ahead - skipped + next.saturating_sub(end));
+        carried.swap(0, 1);
+        Ok(())
+    }
+}

@@ -1,0 +1,97 @@
+//! Writes windows, and the scaling of power spectra that makes up for them.
+
+use super::compose::Composer;
+use super::window::Window;
+use crate::error::{Error, Result};
+use crate::fft::norm::Direction;
+use crate::plan::request::Unary;
+
+/// What the windows and forward transforms so far do to a signal's power.
+pub(super) struct Spectral {
+    /// The product of the windows along each axis since its last transform.
+    windows: Vec<Option<Vec<f64>>>,
+    tone_gain: f64,
+    noise_gain: f64,
+    transformed_axes: i32,
+}
+
+impl Spectral {
+    pub(super) fn new(rank: usize) -> Self {
+        Self { windows: vec![None; rank], tone_gain: 1.0, noise_gain: 1.0, transformed_axes: 0 }
+    }
+
+    /// `shape` is the data's before the transform pads it.
+    pub(super) fn note_transform(
+        &mut self,
+        direction: Direction,
+        axes: &[usize],
+        shape: &[usize],
+        scale: f64,
+    ) {
+        if direction == Direction::Inverse {
+            *self = Self::new(shape.len());
+            return;
+        }
+        for &axis in axes {
+            let window = self.windows[axis].take();
+            let sum_of = |power: i32| match &window {
+                Some(window) => window.iter().map(|value| value.powi(power)).sum(),
+                None => shape[axis] as f64,
+            };
+            self.tone_gain *= sum_of(1).powi(2);
+            self.noise_gain *= sum_of(2);
+            self.transformed_axes += 1;
+        }
+        self.tone_gain *= scale * scale;
+        self.noise_gain *= scale * scale;
+    }
+}
+
+impl Composer<'_> {
+    pub(super) fn window(&mut self, window: &Window) -> Result<()> {
+        for axis in self.axes.selected().into_iter().filter(|_| *window != Window::Rectangular) {
+            self.check_table_fits(axis)?;
+            let mut values = window.values(self.axes.shape[axis])?;
+            self.multiply_along(axis, &values)?;
+            let earlier = self.spectral.windows[axis].iter().flatten();
+            values.iter_mut().zip(earlier).for_each(|(value, earlier)| *value *= earlier);
+            self.spectral.windows[axis] = Some(values);
+        }
+        Ok(())
+    }
+
+    /// A power spectrum or, with a sample rate, a density.
+    pub(super) fn scaled_power(&mut self, sample_rate: Option<f64>) -> Result<()> {
+        let Spectral { tone_gain, noise_gain, transformed_axes, .. } = self.spectral;
+        if transformed_axes == 0 {
+            return Err(Error::invalid(
+                "a power spectrum or density needs a forward transform first",
+            ));
+        }
+        let gain = match sample_rate {
+            None => tone_gain,
+            Some(rate) if rate > 0.0 && rate.is_finite() => {
+                noise_gain * rate.powi(transformed_axes)
+            }
+            Some(rate) => {
+                return Err(Error::invalid(format!("a sample rate must be positive, not {rate}")));
+            }
+        };
+        if !gain.is_normal() {
+            return Err(Error::invalid("a window that sums to zero gives a spectrum no scale"));
+        }
+        // Scaling ahead of the square keeps a long transform's power from overflowing.
+        let scale = gain.sqrt().recip();
+        if let Some(axis) = self.axes.halved {
+            self.check_table_fits(axis)?;
+            let len = self.axes.len_along(axis);
+            let factor =
+                |k: usize| if k == 0 || 2 * k == len { scale } else { scale * 2_f64.sqrt() };
+            self.multiply_along(axis, &(0..=len / 2).map(factor).collect::<Vec<_>>())?;
+        } else {
+            self.gain(scale);
+        }
+        self.unary(Unary::Power);
+        Ok(())
+    }
+}

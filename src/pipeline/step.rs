@@ -1,0 +1,83 @@
+//! A pipeline as its builder records it, not yet checked.
+
+use super::operand::{CustomStep, Operand};
+use super::window::Window;
+use crate::engine::reduction::Reduction;
+use crate::fft::norm::Direction;
+use crate::plan::Format;
+use crate::plan::request::{Fusion, Precision, Unary, Verb};
+use crate::{Layout, Norm};
+
+#[derive(Clone, Debug)]
+pub(super) struct Recipe {
+    pub(super) precision: Precision,
+    pub(super) shape: Vec<usize>,
+    pub(super) input: Side,
+    pub(super) output: Side,
+    pub(super) hop: Option<usize>,
+    pub(super) batch: Option<usize>,
+    pub(super) norm: Norm,
+    pub(super) scratch_limit: Option<usize>,
+    pub(super) fusion: Fusion,
+    pub(super) steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Side {
+    pub(super) format: Option<Format>,
+    pub(super) layout: Option<Layout>,
+    /// Whether the real and the imaginary parts are two arrays.
+    pub(super) is_split: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Step {
+    Axes(Vec<usize>),
+    Lengths(Vec<usize>),
+    Transform {
+        direction: Direction,
+        is_real: bool,
+    },
+    Window(Window),
+    Shift,
+    /// One without parameters.
+    Unary(Unary),
+    Complex,
+    Scale(f64),
+    Offset(f64),
+    Decibels {
+        floor: f64,
+        of_power: bool,
+    },
+    ScaledPower {
+        sample_rate: Option<f64>,
+    },
+    With {
+        verb: Verb,
+        operand: Operand,
+        conjugated: bool,
+    },
+    Save(String),
+    Custom(CustomStep),
+    Named(String),
+    BeginRepeat,
+    Repeat(u64),
+    Reduce(Reduction),
+}
+
+impl Recipe {
+    pub(super) fn new(precision: Precision, shape: &[usize]) -> Self {
+        Self {
+            precision,
+            shape: shape.to_vec(),
+            input: Side::default(),
+            output: Side::default(),
+            hop: None,
+            batch: None,
+            norm: Norm::default(),
+            scratch_limit: None,
+            fusion: Fusion::Full,
+            steps: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Each kind of plan with steps on both sides, and each option at least once.
+
+use fastrand::Rng;
+
+use super::model::custom_step;
+use super::random::operand;
+use super::{Case, check_all, device, small_device};
+use crate::{Complex, Layout, Norm, Pipeline, PipelineBuilder, Window, f16};
+
+fn builder(shape: &[usize]) -> PipelineBuilder<f32> {
+    Pipeline::builder(shape)
+}
+
+#[test]
+fn fused_agrees_with_unfused_in_each_kind_of_plan() {
+    let (small, rng) = (small_device(8, 1 << 10), &mut Rng::with_seed(1));
+    let mut filtered = |name: &str, len: usize, is_real: bool| {
+        let (start, spectrum_len) = (builder(&[len]), if is_real { len / 2 + 1 } else { len });
+        let filter = operand(rng, &small, spectrum_len, true);
+        let steps = match is_real {
+            true => start.input::<f32>().forward_real().multiply(filter).inverse_real(),
+            false => start.forward().multiply(filter).inverse(),
+        };
+        Case { is_compared: true, ..Case::new(name, &small, steps) }
+    };
+    check_all([
+        filtered("one pass", 16, false),
+        filtered("several passes", 256, false),
+        filtered("Bluestein", 37, false),
+        filtered("real", 16, true),
+    ]);
+}
+
+#[test]
+fn loads_convert_window_and_pad_and_stores_convert_and_shift() {
+    let (device, hann) = (device(), Window::Hann);
+    let radio = builder(&[20]).input::<Complex<u8>>().offset(-127.5).scale(1.0 / 127.5).hop(7);
+    let sound = builder(&[11]).input::<i16>().window(Window::Blackman).lengths([16]);
+    let padded =
+        builder(&[3, 5]).input::<f16>().input_layout(Layout::strided([8, 1], 32).offset(1));
+    let split = builder(&[9]).input::<i8>().split_input().split_output().window(Window::FlatTop);
+    let gaps = Layout::strided([2], 21);
+    let halves = builder(&[8]).input::<Complex<f16>>().output::<Complex<f16>>();
+    check_all([
+        Case::new("I/Q frames", &device, radio.window(hann).forward().shift().decibels(-3.0)),
+        Case::new(
+            "sound",
+            &device,
+            sound.forward_real().power().power_decibels(80.0).output::<f16>(),
+        ),
+        Case::new("NaN beyond the data", &device, padded.lengths([4, 8]).forward().magnitude()),
+        Case::new("split", &device, split.inverse().shift().output_layout(gaps)),
+        Case::new("halves", &device, halves.forward().conjugate()),
+        Case::new("phase", &device, builder(&[6]).input::<Complex<u16>>().forward().phase()),
+    ]);
+}
+
+#[test]
+fn loops_keep_their_operands_and_saved_arrays_in_step() {
+    let (small, rng) = (small_device(8, 1 << 10), &mut Rng::with_seed(2));
+    let table = small.upload(&[1.0, -0.75, 0.5, 1.25_f32]).unwrap();
+    let (transfer, screens) =
+        (operand(rng, &small, 256, true), operand(rng, &small, 3 * 256, true));
+    let propagation = builder(&[16, 16]).forward().multiply_conjugate(transfer).inverse();
+    // SAFETY: the code reads the table's four elements.
+    let propagation = unsafe { propagation.divide(screens).custom(custom_step(&table)) };
+    let squares = builder(&[16]).norm(Norm::Ortho).save("x").forward().divide_conjugate("x");
+    let mut squares =
+        Case::new("saved", &small, squares.multiply("x").repeat(2).scratch_limit(256));
+    squares.items = 5;
+    check_all([
+        Case { in_place: true, ..Case::new("propagation", &small, propagation.repeat(13)) },
+        squares,
+    ]);
+}

@@ -1,0 +1,168 @@
+//! Fused pipelines against unfused ones, and both against a model on the host.
+
+mod chosen;
+mod memory;
+mod model;
+mod random;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use super::operand::Held;
+use super::program::{End, Program};
+use super::step::{Recipe, Step};
+use super::{Pipeline, PipelineBuilder};
+use crate::plan::request::{Fusion, Precision};
+use crate::plan::{Format, Number};
+use crate::{Complex64, Device};
+use memory::{download, upload};
+use model::Model;
+
+/// Fills the gaps of the output. Those of the input hold NaN, which spoils whatever reads it.
+const GUARD: f64 = -77.0;
+
+fn device() -> Device {
+    Device::best().expect("the tests need an OpenCL device")
+}
+
+/// Limits so low that small sizes take the routes of large ones.
+fn small_device(group_size: usize, local_memory: usize) -> Device {
+    Device::builder().max_group_size(group_size).max_local_memory(local_memory).open().unwrap()
+}
+
+#[derive(Clone, Debug)]
+struct Case {
+    name: String,
+    device: Device,
+    recipe: Recipe,
+    items: usize,
+    in_place: bool,
+    /// Whether to run it unfused too, which compiles a kernel for each step.
+    is_compared: bool,
+}
+
+impl Case {
+    fn new<T>(name: &str, device: &Device, builder: PipelineBuilder<T>) -> Self {
+        let (name, device, recipe) = (name.to_owned(), device.clone(), builder.recipe);
+        Self { name, device, recipe, items: 3, in_place: false, is_compared: false }
+    }
+
+    fn check(&self) {
+        let fused = self.run(Fusion::Full);
+        if self.is_compared {
+            self.assert_close("fused against unfused", &fused, &self.run(Fusion::None));
+        }
+    }
+
+    /// Checks every element of the output against the model, and returns them.
+    fn run(&self, fusion: Fusion) -> Vec<Complex64> {
+        let recipe = Recipe { fusion, ..self.recipe.clone() };
+        // The recipe has the precision; the type only names it.
+        let pipeline = Pipeline::<f32>::new(&self.device, &recipe);
+        let pipeline = pipeline.unwrap_or_else(|error| panic!("{self:?}: {error}"));
+        let Program { input: from, output: to, first, .. } = &*pipeline.program;
+        let (sources, targets) = (self.addresses(from), self.addresses(to));
+        let (format, rng) = (first.request.input.format, &mut Rng::with_seed(1));
+        let input =
+            self.arrays(format, recipe.input.is_split, &sources, f64::NAN, || sample(rng, format));
+        let given = gathered(&input, &sources);
+        let output = if self.in_place {
+            pipeline.run_held_in_place(&input[0]).unwrap();
+            input
+        } else {
+            let format = first.request.output.format;
+            let output = self.arrays(format, recipe.output.is_split, &targets, GUARD, || f64::NAN);
+            pipeline.run_parts(&input, &output).unwrap();
+            assert!(gathered(&input, &sources) == given, "{self:?}: the input changed");
+            for array in &output {
+                let guards = download(array).iter().filter(|value| value.re == GUARD).count();
+                assert!(guards >= array.len - targets.len(), "{self:?}: a gap was written");
+            }
+            output
+        };
+
+        let is_real = !format.is_complex && !recipe.input.is_split;
+        let items = given.chunks(from.array.len()).enumerate();
+        let expected: Vec<Complex64> = items
+            .flat_map(|(item, x)| Model::run(&recipe, item, x.to_vec(), is_real).values)
+            .collect();
+        let actual = gathered(&output, &targets);
+        let what = format!("{fusion:?} against the model\n{}\n", pipeline.describe());
+        self.assert_close(&what, &actual, &expected);
+        actual
+    }
+
+    fn addresses(&self, end: &End) -> Vec<usize> {
+        let (shape, layout) = (&end.array.shape, &end.array.layout);
+        let axes =
+            [(&self.items, &layout.distance)].into_iter().chain(shape.iter().zip(&layout.strides));
+        axes.fold(vec![layout.offset], |outer, (&len, &stride)| {
+            outer.iter().flat_map(|start| (0..len).map(move |i| start + i * stride)).collect()
+        })
+    }
+
+    /// One array or two, with `number`s at `addresses` and `gap` elsewhere.
+    fn arrays(
+        &self,
+        format: Format,
+        is_split: bool,
+        addresses: &[usize],
+        gap: f64,
+        mut number: impl FnMut() -> f64,
+    ) -> Vec<Held> {
+        let array = |_| {
+            let mut values = vec![Complex64::new(gap, gap); addresses.iter().max().unwrap() + 1];
+            addresses.iter().for_each(|&at| values[at] = Complex64::new(number(), number()));
+            upload(&self.device, format, &values)
+        };
+        (0..=u8::from(is_split)).map(array).collect()
+    }
+
+    /// Allows each step a few roundings.
+    fn assert_close(&self, what: &str, actual: &[Complex64], expected: &[Complex64]) {
+        let steps = self.recipe.steps.iter().fold(1, |steps, step| match step {
+            Step::Repeat(count) => steps * count,
+            _ => steps + 1,
+        });
+        let is_double = self.recipe.precision == Precision::Double;
+        let mut bound =
+            3.0 * steps as f64 * if is_double { f64::EPSILON } else { f32::EPSILON.into() };
+        if self.recipe.output.format.is_some_and(|format| format.number == Number::F16) {
+            bound += f64::from(crate::f16::EPSILON) / 2.0;
+        }
+        assert_eq!(actual.len(), expected.len());
+        let difference: f64 = actual.iter().zip(expected).map(|(a, b)| (a - b).norm_sqr()).sum();
+        let size: f64 = expected.iter().map(Complex64::norm_sqr).sum();
+        let error = (difference / size.max(f64::MIN_POSITIVE)).sqrt();
+        assert!(error <= bound, "{}, {what}: {error:.1e} > {bound:.1e} in {self:?}", self.name);
+    }
+}
+
+/// Integers take their whole range, and the others lie between -1 and 1.
+fn sample(rng: &mut Rng, format: Format) -> f64 {
+    match format.number {
+        Number::U8 => rng.u8(..).into(),
+        Number::I8 => rng.i8(..).into(),
+        Number::U16 => rng.u16(..).into(),
+        Number::I16 => rng.i16(..).into(),
+        _ => 2.0 * rng.f64() - 1.0,
+    }
+}
+
+fn gathered(arrays: &[Held], addresses: &[usize]) -> Vec<Complex64> {
+    let parts: Vec<_> = arrays.iter().map(download).collect();
+    let value = |&at: &usize| match &parts[..] {
+        [re, im] => Complex64::new(re[at].re, im[at].re),
+        _ => parts[0][at],
+    };
+    addresses.iter().map(value).collect()
+}
+
+/// Checks on all cores, since most of the time goes into compiling, and names every failure.
+fn check_all(cases: impl IntoParallelIterator<Item = Case>) {
+    let fails = |case: &Case| {
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| case.check())).is_err()
+    };
+    let failed: Vec<String> = cases.into_par_iter().filter(fails).map(|case| case.name).collect();
+    assert!(failed.is_empty(), "these cases failed: {failed:?}");
+}

@@ -1,0 +1,44 @@
+//! Pipelines and convolutions on a device, through the public API.
+
+mod convolution;
+mod loops;
+mod reductions;
+mod refusals;
+mod streams;
+
+use clspectra::{Device, Error, ErrorKind};
+use fastrand::Rng;
+
+fn device() -> Device {
+    Device::best().expect("the tests need an OpenCL device")
+}
+
+/// Between -1 and 1.
+fn noise(len: usize, seed: u64) -> Vec<f32> {
+    let mut rng = Rng::with_seed(seed);
+    (0..len).map(|_| 2.0 * rng.f32() - 1.0).collect()
+}
+
+/// The relative L2 error.
+fn error(actual: &[impl Copy + Into<f64>], expected: &[impl Copy + Into<f64>]) -> f64 {
+    assert_eq!(actual.len(), expected.len());
+    let pairs = || actual.iter().zip(expected).map(|(&a, &b)| (a.into(), b.into()));
+    let difference: f64 = pairs().map(|(a, b)| (a - b).powi(2)).sum();
+    (difference / pairs().map(|(_, b)| b * b).sum::<f64>()).sqrt()
+}
+
+#[track_caller]
+fn assert_close(actual: &[impl Copy + Into<f64>], expected: &[impl Copy + Into<f64>], bound: f64) {
+    let error = error(actual, expected);
+    assert!(error <= bound, "an error of {error:.1e}, over {bound:.1e}");
+}
+
+#[track_caller]
+fn assert_refused<T>(result: Result<T, Error>, kind: ErrorKind, words: &str) {
+    let error = result.err().expect("it should have been refused");
+    assert!(
+        error.kind() == kind && error.to_string().contains(words),
+        "{:?}: {error}",
+        error.kind()
+    );
+}
