@@ -56,7 +56,8 @@ INLINE uint thresholds_reached(Word bits, Binning binning, Table table) {
     const float shifted = position + 0x1p23f, past = position - (shifted - 0x1p23f);
     const uint nearest = as_uint(shifted) - as_uint(0x1p23f);
     bool reached = past > 0.0f;
-    if (fabs(past) <= binning.doubt) reached = key_of(bits) >= table[nearest];
+    // A look at local memory costs less than avoiding it.
+    if (LOCAL_TABLE || fabs(past) <= binning.doubt) reached = key_of(bits) >= table[nearest];
     return nearest + reached;
 #else
     uint low = fmax(position - binning.doubt, 0.0f);

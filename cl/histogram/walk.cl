@@ -58,6 +58,16 @@ INLINE void visit_run(Visitor *visitor, global const Sample *run, global const u
     const uint chunks = (pixels - head) / CHUNK_PIXELS;
     global const uint4 *body = (global const uint4 *)(run + (size_t)head * CHANNELS);
 
+#if LOADS == 1
+    // Each chunk is loaded at the end of the turn before its own. Within one turn, compilers would spread its
+    // vectors among the counting and wait for each in turn.
+    uint4 loaded[CHUNK_VECTORS];
+    if (member < chunks) load_chunk(loaded, body + (size_t)member * CHUNK_VECTORS);
+    for (uint next = member; next < chunks; next += team) {
+        visit_chunk(visitor, loaded, mask + head + next * CHUNK_PIXELS);
+        if (next + team < chunks) load_chunk(loaded, body + (size_t)(next + team) * CHUNK_VECTORS);
+    }
+#else
     uint next = member;
     for (; next + (LOADS - 1) * team < chunks; next += LOADS * team) {
         uint4 loaded[LOADS][CHUNK_VECTORS];
@@ -66,11 +76,12 @@ INLINE void visit_run(Visitor *visitor, global const Sample *run, global const u
         UNROLLED for (uint k = 0; k < LOADS; k++)
             visit_chunk(visitor, loaded[k], mask + head + (next + k * team) * CHUNK_PIXELS);
     }
-    for (; LOADS > 1 && next < chunks; next += team) {
+    for (; next < chunks; next += team) {
         uint4 loaded[CHUNK_VECTORS];
         load_chunk(loaded, body + (size_t)next * CHUNK_VECTORS);
         visit_chunk(visitor, loaded, mask + head + next * CHUNK_PIXELS);
     }
+#endif
 
     // The pixels on either side of the chunks.
     for (uint i = member; i < pixels - chunks * CHUNK_PIXELS; i += team) {

@@ -73,7 +73,9 @@ impl Counter {
         let binning = Binning::new(pixel.sample, edges);
         let counters = Counters::new(limits, pixel, &binning, layout.image_pixels());
         let source = |source: Source| source.count(pixel, &binning, &counters);
-        let (kernel, schedule) = compile(device, limits.clone(), layout, masked, "count", source)?;
+        let words = counters.store.words() + counters.table_words;
+        let (kernel, schedule) =
+            compile(device, limits.clone(), layout, masked, words, "count", source)?;
         Ok(Self {
             kernel,
             schedule,
@@ -131,7 +133,7 @@ impl RangeFinder {
         let most = MAX_EXTREMES_GROUP.min(limits.local_memory / 32);
         let limits = Limits { max_group_size: limits.max_group_size.min(most), ..limits.clone() };
         let (kernel, schedule) =
-            compile(device, limits, layout, masked, "extremes", Source::extremes)?;
+            compile(device, limits, layout, masked, 4 * most, "extremes", Source::extremes)?;
         Ok(Self { kernel, schedule, sample: layout.pixel.sample, least: u64::MAX, greatest: 0 })
     }
 
@@ -168,11 +170,12 @@ fn compile(
     mut limits: Limits,
     layout: &Layout,
     masked: bool,
+    local_words: usize,
     name: &str,
     finish: impl Fn(Source) -> String,
 ) -> Result<(Arc<Kernel>, Schedule)> {
     loop {
-        let schedule = Schedule::new(&limits, &layout.pixel, layout.image_pixels());
+        let schedule = Schedule::new(&limits, &layout.pixel, layout.image_pixels(), local_words);
         let source = finish(Source::new(&layout.pixel, &schedule, masked));
         let (kernel, _) = device.kernel(&source, name)?;
         if limits.honours_required_group_size() || schedule.group <= kernel.max_group_size().max(1)

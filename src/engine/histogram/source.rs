@@ -2,9 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use crate::plan::histogram::{
-    Binning, Counters, Method, Pixel, SPARE_PLACES, SampleType, Schedule, Store,
-};
+use crate::plan::histogram::{Binning, Counters, Method, Pixel, SampleType, Schedule, Store};
 
 const WALK: &str = concat!(
     include_str!("../../../cl/histogram/sample.cl"),
@@ -49,7 +47,7 @@ impl Source {
             .define("COUNTERS", binning.counters)
             .define("LOCAL_WORDS", counters.store.words())
             .define("WINDOWS", counters.store.windows())
-            .flag("LOCAL_TABLE", counters.local_table);
+            .flag("LOCAL_TABLE", counters.table_words > 0);
         match binning.method {
             Method::Cell { shift, clamped } => self
                 .flag("BY_CELL", true)
@@ -59,9 +57,9 @@ impl Source {
             Method::Search => self.flag("BY_SEARCH", true),
         };
         match counters.store {
-            Store::Window { window, copies, padded, .. } => self
+            Store::Window { window, spare, copies, padded, .. } => self
                 .define("WINDOW", window)
-                .define("SPARE_PLACES", SPARE_PLACES)
+                .define("SPARE_PLACES", spare)
                 .define("COPIES", copies)
                 .flag("PADDED", padded),
             Store::Cache { lines } => self.define("CACHE_BITS", lines.ilog2()),

@@ -10,8 +10,6 @@ const BANKS: usize = 32;
 const RESERVED_WORDS: usize = 64;
 /// Each window reads all the data; more than this many cost more than global atomics do.
 const MAX_WINDOWS: usize = 10;
-/// Places past a window, for the samples outside it: one for each work-item of a warp.
-pub(crate) const SPARE_PLACES: usize = BANKS;
 const MAX_CACHE_LINES: usize = 4096;
 /// A group's share may come out at twice its plan, and must fit its 32-bit counters.
 const MAX_GROUP_PIXELS: usize = 1 << 29;
@@ -36,7 +34,7 @@ impl Tuning {
         group: 1,
         groups_per_unit: 4,
         vectors_in_flight: 1,
-        max_copies: 4,
+        max_copies: 8,
         copies_bytes: 16 << 10,
     };
     const GPU: Self = Self {
@@ -49,6 +47,9 @@ impl Tuning {
     /// One large group has a compute unit and its local memory to itself.
     const EXTENDED: Self =
         Self { group: 1024, groups_per_unit: 1, copies_bytes: 144 << 10, ..Self::GPU };
+    /// Where two such groups fit, the compiler leaves each half the registers to load into.
+    const EXTENDED_PAIRS: Self =
+        Self { groups_per_unit: 2, vectors_in_flight: 2, ..Self::EXTENDED };
 
     fn of(limits: &Limits) -> Self {
         match (limits.is_gpu || cuts_loops_short(limits), is_extended(limits)) {
@@ -86,8 +87,9 @@ pub(crate) struct Schedule {
 /// How a group keeps its counters in local memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Store {
-    /// Copies of a window of the counters, which is all of them if `windows` is 1.
-    Window { window: usize, windows: usize, copies: usize, padded: bool },
+    /// Copies of a window of the counters, which is all of them if `windows` is 1. Samples outside
+    /// the window go to `spare` places past its end.
+    Window { window: usize, windows: usize, spare: usize, copies: usize, padded: bool },
     /// A cache of the first counters to be met. The others go straight to the totals.
     Cache { lines: usize },
 }
@@ -96,7 +98,8 @@ pub(crate) enum Store {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counters {
     pub store: Store,
-    pub local_table: bool,
+    /// The size of the binning's table if it is copied there, or else 0.
+    pub table_words: usize,
 }
 
 /// The kernel's `Walk`.
@@ -130,20 +133,25 @@ impl Counters {
         let table_words = binning.slots * pixel.sample.bits().div_ceil(32) as usize;
         let looks_up_samples = !matches!(binning.method, Method::Cell { .. });
         let local_table = limits.is_gpu && looks_up_samples && table_words <= all_words / 3;
-        let words = all_words - if local_table { table_words } else { 0 };
+        let table_words = if local_table { table_words } else { 0 };
+        let words = all_words - table_words;
 
         let counters = pixel.histograms() * binning.counters;
         let padded = limits.is_gpu;
+        // From Ampere on, a warp's increments of one word are merged. Elsewhere they would queue.
+        let merges = limits.nvidia_compute_capability.is_some_and(|version| version >= (8, 0));
+        let spare = if merges { 1 } else { BANKS };
         let plain = |windows| Store::Window {
             window: counters.div_ceil(windows),
             windows,
+            spare,
             copies: 1,
             padded,
         };
         let Some(mut store) = (1..=MAX_WINDOWS).map(plain).find(|store| store.words() <= words)
         else {
             let lines = 1 << (words / 2).clamp(2, MAX_CACHE_LINES).ilog2();
-            return Self { store: Store::Cache { lines }, local_table };
+            return Self { store: Store::Cache { lines }, table_words };
         };
 
         // Clearing and adding up more words than there are samples would be the larger cost.
@@ -151,20 +159,20 @@ impl Counters {
         let room = words.min(tuning.copies_bytes / 4).min(samples);
         for copies in (1..=tuning.max_copies.ilog2()).map(|bits| 1 << bits) {
             let padded = padded && copies < BANKS / 4;
-            let copied = Store::Window { window: counters, windows: 1, copies, padded };
+            let copied = Store::Window { window: counters, windows: 1, spare, copies, padded };
             if copied.words() <= room {
                 store = copied;
             }
         }
-        Self { store, local_table }
+        Self { store, table_words }
     }
 }
 
 impl Store {
     pub fn words(self) -> usize {
         match self {
-            Self::Window { window, windows, copies, padded } => {
-                let places = if windows > 1 { window + SPARE_PLACES } else { window };
+            Self::Window { window, windows, spare, copies, padded } => {
+                let places = if windows > 1 { window + spare } else { window };
                 copies * if padded { places + places / BANKS } else { places }
             }
             Self::Cache { lines } => 2 * lines,
@@ -181,8 +189,19 @@ impl Store {
 }
 
 impl Schedule {
-    pub fn new(limits: &Limits, pixel: &Pixel, image_pixels: Option<usize>) -> Self {
-        let tuning = Tuning::of(limits);
+    /// For a kernel that keeps `local_words` in local memory.
+    pub fn new(
+        limits: &Limits,
+        pixel: &Pixel,
+        image_pixels: Option<usize>,
+        local_words: usize,
+    ) -> Self {
+        let two_fit = 2 * 4 * local_words < limits.local_memory && pixel.chunk_vectors() == 1;
+        let tuning = if is_extended(limits) && two_fit {
+            Tuning::EXTENDED_PAIRS
+        } else {
+            Tuning::of(limits)
+        };
         let chunk_pixels = pixel.chunk_pixels();
         // Small images leave most of a large group idle.
         let useful = image_pixels.map_or(usize::MAX, |n| (n / chunk_pixels).max(128));
@@ -191,7 +210,9 @@ impl Schedule {
             group,
             loads: (tuning.vectors_in_flight / pixel.chunk_vectors()).max(1),
             chunk_pixels,
-            device_groups: limits.compute_units * tuning.groups_per_unit,
+            device_groups: limits.compute_units
+                * tuning.groups_per_unit
+                * (tuning.group / group).min(4),
             max_group_pixels: match cuts_loops_short(limits) {
                 true => group * SHORT_LOOP_SAMPLES / pixel.channels,
                 false => MAX_GROUP_PIXELS,
