@@ -13,6 +13,7 @@
 // Points that are not loaded are zero.
 #define PASS_VARIABLES                                \
     local slot slots[SLOTS];                          \
+    DECLARE_FIRSTS                                    \
     BUFFERS(BUFFER_AT_OFFSET)                         \
     const real scalars[] = {SCALARS(SCALAR_VALUE) 0}; \
     cx registers[REGISTERS];                          \

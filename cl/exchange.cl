@@ -3,10 +3,8 @@
 // With SPLIT_EXCHANGE the real parts go first and the imaginary parts after them, in half the room.
 #if SPLIT_EXCHANGE
 typedef real slot;
-#define EACH_HALF(TRADE, n) TRADE(n, REAL_HALF) barrier(CLK_LOCAL_MEM_FENCE); TRADE(n, IMAGINARY_HALF)
 #else
 typedef cx slot;
-#define EACH_HALF(TRADE, n) TRADE(n, WHOLE)
 #endif
 #define WHOLE(z) (z)
 #define REAL_HALF(z) (z).x
@@ -14,15 +12,17 @@ typedef cx slot;
 
 // PoCL 7 moves plain local loads across barriers.
 #if VOLATILE_LOCAL_READS
-typedef volatile local const slot *slot_reader;
+#define SHARED volatile local
 #else
-typedef local const slot *slot_reader;
+#define SHARED local
 #endif
+#define READ_SLOT(i) ((SHARED slot *)slots)[i]
 
 // The host chooses `pitch`, and `pad` slots after each `period` points of `axis`, against bank conflicts.
 typedef struct {
     int from, to;   // deals
     int span;       // the distance between the results of one butterfly of `from`
+    int filled[TILE_AXES];   // the points of `to` beyond these lengths are zero
     int pitch[TILE_AXES], axis, period, pad;
     int reuses_slots;
 } Exchange;
@@ -55,14 +55,11 @@ INLINE int tile_length(int deal, int axis) {
     return deals[deal].count[axis] * (axis == deals[deal].axis ? deals[deal].radix : 1);
 }
 
-// A tile that grows in an exchange is padded with zeros.
-INLINE bool was_written(int n, const Point *point) {
-    bool written = true;
-    UNROLL for (int a = 1; a < TILE_AXES; a++) {
-        const int length = tile_length(exchanges[n].from, a);
-        if (tile_length(exchanges[n].to, a) > length) written &= coordinate(point, a) < length;
-    }
-    return written;
+INLINE bool is_filled(int n, const Point *point) {
+    bool filled = true;
+    UNROLL for (int a = 1; a < TILE_AXES; a++)
+        if (tile_length(exchanges[n].to, a) > exchanges[n].filled[a]) filled &= coordinate(point, a) < exchanges[n].filled[a];
+    return filled;
 }
 
 // The global fence orders a group's loads before its stores to the same elements.
@@ -70,12 +67,21 @@ INLINE bool was_written(int n, const Point *point) {
     EACH_BUTTERFLY(exchanges[n].from, EACH_POINT(exchanges[n].from, slots[slot_written(n, &point, r)] = HALF(held[r]))) \
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-#define EACH_GATHERED(n, body) EACH_BUTTERFLY(exchanges[n].to, EACH_POINT(exchanges[n].to, body))
+#define EACH_GATHERED(n, HALF, body) \
+    EACH_BUTTERFLY(exchanges[n].to, EACH_POINT(exchanges[n].to, if (is_filled(n, &point)) { body; } else HALF(held[r]) = 0))
 
-#define TRADE(n, HALF) \
-    SCATTER(n, HALF)   \
-    EACH_GATHERED(n, HALF(held[r]) = was_written(n, &point) ? ((slot_reader)slots)[slot_read(n, &point)] : (slot)0)
+// Writes the tile and has GATHER read it back. `a` and `b` are GATHER's own arguments.
+#if SPLIT_EXCHANGE
+#define TRADE(n, GATHER, a, b)                                          \
+    if (exchanges[n].reuses_slots) barrier(CLK_LOCAL_MEM_FENCE);        \
+    SCATTER(n, REAL_HALF) GATHER(n, REAL_HALF, a, b)                    \
+    barrier(CLK_LOCAL_MEM_FENCE);                                       \
+    SCATTER(n, IMAGINARY_HALF) GATHER(n, IMAGINARY_HALF, a, b)
+#else
+#define TRADE(n, GATHER, a, b)                                          \
+    if (exchanges[n].reuses_slots) barrier(CLK_LOCAL_MEM_FENCE);        \
+    SCATTER(n, WHOLE) GATHER(n, WHOLE, a, b)
+#endif
 
-#define AWAIT_SLOTS(n) if (exchanges[n].reuses_slots) barrier(CLK_LOCAL_MEM_FENCE);
-
-#define EXCHANGE(n) AWAIT_SLOTS(n) EACH_HALF(TRADE, n)
+#define GATHER_IN_ORDER(n, HALF, a, b) EACH_GATHERED(n, HALF, HALF(held[r]) = READ_SLOT(slot_read(n, &point)))
+#define EXCHANGE(n) TRADE(n, GATHER_IN_ORDER, 0, 0)

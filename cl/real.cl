@@ -2,8 +2,9 @@
 // exchange in which each point also reads its mirror image m - k then converts between their
 // spectrum, of m points, and the real samples' half spectrum, of m + 1.
 
-// The slot of point k of `axis`, where point m of a spectrum of m points is point 0 again.
-INLINE int slot_cyclic(int n, const Point *point, int axis, int k, int m, bool wraps) {
+// The slot of point k of `axis`. Point m of a spectrum of m points is point 0 again.
+INLINE int slot_cyclic(int n, const Point *point, int axis, int k, int m) {
+    const bool wraps = exchanges[n].filled[axis] > m;
     return slot_at(n, point, axis, wraps && k == m ? 0 : k, 0);
 }
 
@@ -16,35 +17,25 @@ INLINE cx join_mirrored(cx x, cx mirror, cx root, real sign) {
 
 #define MIRROR(r) mirrors[held - registers + r]
 
-// `axis`, `m`, `wraps` and `points`, the number of results, come from MIRRORED_EXCHANGE.
-#define TRADE_MIRRORED(n, HALF)                                                                   \
-    SCATTER(n, HALF)                                                                              \
-    EACH_GATHERED(n, {                                                                            \
-        const int k = coordinate(&point, axis);                                                   \
-        if (tile_length(exchanges[n].to, axis) == points || k < points) {                         \
-            HALF(held[r]) = ((slot_reader)slots)[slot_cyclic(n, &point, axis, k, m, wraps)];      \
-            HALF(MIRROR(r)) = ((slot_reader)slots)[slot_cyclic(n, &point, axis, m - k, m, wraps)]; \
-        }                                                                                         \
+#define GATHER_MIRRORED(n, HALF, axis, m)                                                      \
+    EACH_GATHERED(n, HALF, {                                                                   \
+        const int k = coordinate(&point, axis);                                                \
+        HALF(held[r]) = READ_SLOT(slot_cyclic(n, &point, axis, k, m));                         \
+        HALF(MIRROR(r)) = READ_SLOT(slot_cyclic(n, &point, axis, m - k, m));                   \
     })
 
-#define MIRRORED_EXCHANGE(n, along, half_length, forward, roots, factor, sign)                    \
-    {                                                                                             \
-        const bool wraps = forward;                                                               \
-        const int axis = along, m = half_length, points = m + wraps;                              \
-        cx mirrors[REGISTERS];                                                                    \
-        AWAIT_SLOTS(n) EACH_HALF(TRADE_MIRRORED, n)                                               \
-        EACH_GATHERED(n, {                                                                        \
-            const int k = coordinate(&point, axis);                                               \
-            const bool is_result = tile_length(exchanges[n].to, axis) == points || k < points;    \
-            held[r] = is_result ? factor * join_mirrored(held[r], MIRROR(r), roots[k], sign) : (cx)0; \
-        })                                                                                        \
+#define MIRRORED_EXCHANGE(n, axis, m, roots, factor, sign)                                     \
+    {                                                                                          \
+        cx mirrors[REGISTERS];                                                                 \
+        TRADE(n, GATHER_MIRRORED, axis, m)                                                     \
+        EACH_GATHERED(n, WHOLE, held[r] = factor * join_mirrored(held[r], MIRROR(r), roots[coordinate(&point, axis)], sign)) \
     }
 
 // After the transform of paired samples: makes their half spectrum.
-#define UNTANGLE(n, axis, m, roots) MIRRORED_EXCHANGE(n, axis, m, true, roots, (real)0.5f, 1)
+#define UNTANGLE(n, axis, m, roots) MIRRORED_EXCHANGE(n, axis, m, roots, (real)0.5f, 1)
 
 // Before a transform that is to give paired samples: folds a half spectrum into m points.
-#define TANGLE(n, axis, m, roots) MIRRORED_EXCHANGE(n, axis, m, false, roots, (real)1, -1)
+#define TANGLE(n, axis, m, roots) MIRRORED_EXCHANGE(n, axis, m, roots, (real)1, -1)
 
 // Frequencies 0 and n / 2 of real samples are real. The others are multiplied by `weight`.
 INLINE cx with_real_ends(cx x, index_t k, index_t n, real weight) {

@@ -8,9 +8,23 @@
 #define GROUPS_1 ((LINES_1 + LANES_1 - 1) / LANES_1)
 #define GROUPS (GROUPS_0 + GROUPS_1)
 
-// OpenCL 1.2 has no fence that reaches other work-groups. The planner forms relays only for
-// devices that have this one.
-INLINE void device_fence(void) { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+// OpenCL 1.2 cannot order memory between work-groups. The planner forms relays only for devices
+// that have these instructions.
+INLINE void add_and_release(volatile global uint *counter) {
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+}
+
+INLINE uint load_and_acquire(volatile global uint *counter) {
+    uint count;
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(count) : "l"(counter) : "memory");
+    return count;
+}
+
+// Each acquire empties the unit's cache, so the waiting is done with plain loads.
+INLINE void await(volatile global uint *counter, uint count) {
+    while (load_and_acquire(counter) < count)
+        while (*counter < count) {}
+}
 
 // The tickets' counter comes first, then one for each block. Each has a cache sector of its own,
 // and the last group to use one leaves it at zero for the next launch.
@@ -48,18 +62,12 @@ void run(PASS_PARAMETERS, volatile global uint *counters, uint blocks, uint lag)
         const Lines lines = lines_of(earlier, GROUPS_0, LINES_0, LANES_0);
         STEPS_0
         barrier(CLK_GLOBAL_MEM_FENCE);
-        if (leads) {
-            device_fence();
-            atomic_inc(BLOCK_COUNTER(earlier / GROUPS_0));
-        }
+        if (leads) add_and_release(BLOCK_COUNTER(earlier / GROUPS_0));
     } else {
         const uint group = ticket - earlier - lag;
         if (ticket - earlier < lag || group >= blocks * GROUPS_1) return;
         volatile global uint *const counter = BLOCK_COUNTER(group / GROUPS_1);
-        if (leads) {
-            while (*counter < GROUPS_0) {}
-            device_fence();
-        }
+        if (leads) await(counter, GROUPS_0);
         barrier(CLK_GLOBAL_MEM_FENCE);
         const Lines lines = lines_of(group, GROUPS_1, LINES_1, LANES_1);
         STEPS_1

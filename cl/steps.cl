@@ -41,6 +41,15 @@ INLINE cx with_sample(cx held, int part, int parts, cx x) {
 
 #define POINTWISE(site, body) EACH_SAMPLE(site, if (in_bounds(site, &point)) { body; })
 
+// A step that asks no sample where it lies is much less work for the compiler.
+#define EVERYWHERE(site, body)                                                                    \
+    UNROLL for (int i = 0; i < deals[sites[site].deal].rounds * deals[sites[site].deal].radix; i++) \
+        UNROLL for (int part = 0; part < sites[site].parts; part++) {                             \
+            cx x = sample_of(registers[i], part, sites[site].parts);                              \
+            body;                                                                                 \
+            registers[i] = with_sample(registers[i], part, sites[site].parts, x);                 \
+        }
+
 // The formats of buffers. Halves need no fp16 extension when read and written this way.
 #define READ_REAL(buffer, i) (cx)((real)buffer[i], 0)
 #define READ_HALF(buffer, i) (cx)((real)vload_half(i, buffer), 0)
@@ -72,17 +81,17 @@ INLINE cx with_sample(cx held, int part, int parts, cx x) {
     else { STORE(site, format, buffer, map) }
 
 #define CLEAR_OUTSIDE(site) EACH_SAMPLE(site, if (!in_bounds(site, &point)) x = 0)
-#define CONJUGATE(site) POINTWISE(site, x = conjugate(x))
-#define REAL_PART(site) POINTWISE(site, x.y = 0)
-#define MAGNITUDE(site) POINTWISE(site, x = (cx)(magnitude(x), 0))
-#define POWER(site) POINTWISE(site, x = (cx)(power(x), 0))
-#define PHASE(site) POINTWISE(site, x = (cx)(atan2(x.y, x.x), 0))
+#define CONJUGATE(site) EVERYWHERE(site, x = conjugate(x))
+#define REAL_PART(site) EVERYWHERE(site, x.y = 0)
+#define MAGNITUDE(site) EVERYWHERE(site, x = (cx)(magnitude(x), 0))
+#define POWER(site) EVERYWHERE(site, x = (cx)(power(x), 0))
+#define PHASE(site) EVERYWHERE(site, x = (cx)(atan2(x.y, x.x), 0))
 
 // These take the run's scalars from number n on. A NaN stays one in spite of the floor.
-#define GAIN(site, n) POINTWISE(site, x *= (cx)(scalars[n], scalars[n + 1]))
-#define OFFSET(site, n) POINTWISE(site, x += (cx)(scalars[n], scalars[n + 1]))
+#define GAIN(site, n) EVERYWHERE(site, x *= (cx)(scalars[n], scalars[n + 1]))
+#define OFFSET(site, n) EVERYWHERE(site, x += (cx)(scalars[n], scalars[n + 1]))
 INLINE real at_least(real x, real least) { return x < least ? least : x; }
-#define DECIBELS(site, n) POINTWISE(site, x = (cx)(at_least(20 * log10(magnitude(x)), scalars[n]), 0))
+#define DECIBELS(site, n) EVERYWHERE(site, x = (cx)(at_least(20 * log10(magnitude(x)), scalars[n]), 0))
 
 // These combine each sample with an element of another buffer.
 #define SCALE_BY(site, format, buffer, map) POINTWISE(site, x *= READ(format, buffer, map).x)

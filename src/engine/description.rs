@@ -47,7 +47,6 @@ impl Description {
                 "relay",
                 executables().flat_map(|e| &e.plan.launches).any(|launch| launch.relay.is_some()),
             ),
-            ("register cap", executables().any(|e| e.plan.budget.limits.caps_registers())),
         ];
         Self {
             passes,

@@ -30,9 +30,24 @@ pub(crate) struct Preparation {
 impl Executable {
     /// Plans and compiles `request`, unless this process already has.
     pub(crate) fn prepare(device: &Device, request: &Request) -> Result<(Arc<Self>, Preparation)> {
+        Self::prepare_as_recorded(device, request, None)
+    }
+
+    /// The same, with the choices of a [`Plan::record`] if they fit.
+    pub(crate) fn prepare_as_recorded(
+        device: &Device,
+        request: &Request,
+        record: Option<String>,
+    ) -> Result<(Arc<Self>, Preparation)> {
         let (start, mut compiled) = (Instant::now(), false);
-        let executable =
-            device.memo(request.clone(), || Self::fit(device, request, &mut compiled))?;
+        let executable = device.memo((request.clone(), record.clone()), || {
+            let recorded = record
+                .and_then(|record| Plan::from_record(request, &proven_limits(device), &record));
+            match recorded.and_then(|plan| Self::if_it_fits(device, request, plan, &mut compiled)) {
+                Some(executable) => Ok(executable),
+                None => Self::fit(device, request, &mut compiled),
+            }
+        })?;
         Ok((executable, Preparation { time: start.elapsed(), compiled }))
     }
 
@@ -41,11 +56,7 @@ impl Executable {
         let mut limits = claimed_limits(device);
         loop {
             let plan = Plan::new(request, &limits)?;
-            let sources: Vec<_> = plan
-                .launches
-                .iter()
-                .map(|launch| KernelSource::new(request, &plan, launch))
-                .collect();
+            let sources = KernelSource::of_each_launch(request, &plan);
             let exceeds_report =
                 sources.iter().any(|source| source.local_bytes >= device.limits().local_memory);
             if exceeds_report && limits.local_memory > proven_limits(device).local_memory {
@@ -60,7 +71,21 @@ impl Executable {
         }
     }
 
-    pub(super) fn compile(
+    /// A plan made under proven limits, unless its kernels fail to build or exceed their own.
+    pub(super) fn if_it_fits(
+        device: &Device,
+        request: &Request,
+        plan: Plan,
+        compiled: &mut bool,
+    ) -> Option<Self> {
+        let sources = KernelSource::of_each_launch(request, &plan);
+        let executable = Self::compile(device, request, plan, sources, compiled);
+        let executable =
+            executable.inspect_err(|error| log::debug!("a plan is not used: {error}")).ok()?;
+        executable.lowered_limits(&executable.plan.budget.limits).is_none().then_some(executable)
+    }
+
+    fn compile(
         device: &Device,
         request: &Request,
         plan: Plan,

@@ -75,14 +75,9 @@ impl LaunchKernel {
         launch: &Launch,
         source: KernelSource,
     ) -> Result<(Self, Build)> {
-        let KernelSource { text, listing, is_wide, resident_groups, local_bytes } = source;
+        let KernelSource { text, listing, is_wide, local_bytes } = source;
         let group_size = launch.geometries[0].group_size;
-        let options = plan
-            .budget
-            .register_cap(group_size, resident_groups)
-            .map(|cap| format!("-cl-nv-maxrregcount={cap}"));
-        let (kernel, build) =
-            device.kernel_with_options(&text, "run", &options.unwrap_or_default())?;
+        let (kernel, build) = device.kernel(&text, "run")?;
         let tables = listing
             .tables
             .iter()
@@ -97,11 +92,11 @@ impl LaunchKernel {
         if !is_wide {
             most_items = most_items.min(MOST_NARROW_INDEX / distance.max(1));
         }
-        let grid = if let Some(relay) = launch.relay {
-            let per_block = [0, 1].map(|p| relay.blocks.groups(&passes[p], &launch.geometries[p]));
-            most_items = most_items.min(MOST_BLOCKS / relay.blocks.per_item);
-            let lag = (per_block[1] * relay.lead_bytes / relay.blocks.bytes).max(per_block[1]);
-            Groups::Relay { blocks_per_item: relay.blocks.per_item, per_block, lag }
+        let grid = if let Some(blocks) = launch.relay {
+            let per_block = [0, 1].map(|p| blocks.groups(&passes[p], &launch.geometries[p]));
+            most_items = most_items.min(MOST_BLOCKS / blocks.per_item);
+            let lag = blocks.lag(per_block[1]);
+            Groups::Relay { blocks_per_item: blocks.per_item, per_block, lag }
         } else {
             let most_lines =
                 (MOST_LAUNCH_POINTS / (item_points / lines_per_item)).next_multiple_of(lanes);

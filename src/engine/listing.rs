@@ -6,7 +6,7 @@ use crate::plan::banks::Grid;
 use crate::plan::cells::BATCH;
 use crate::plan::deals::{Arrangement, Deal, Exchange, Holding, LANES, Move};
 use crate::plan::map::{Bound, Form, Map};
-use crate::plan::pass::{Action, Pass, Place, Side, Source, Step, Table};
+use crate::plan::pass::{Action, Gather, Pass, Place, Side, Source, Step, Table};
 use crate::plan::request::{Custom, Request, Unary, Verb};
 use crate::plan::{Format, Number};
 
@@ -123,6 +123,13 @@ impl Lister<'_> {
                     let deal = self.first_deal + holding.deal;
                     call("JOIN_DIGITS", &[&deal, &done, &next, &table, &Table::fine_bits(*len)])
                 }
+                Step::ConvolveWithRoots { digit, prime } => {
+                    let (deal, table) = (
+                        self.first_deal + holding.deal,
+                        self.table(Table::RootSpectrum { prime: *prime }),
+                    );
+                    call("CONVOLVE_WITH_ROOTS", &[&deal, &pass.axis_of(*digit), &table])
+                }
                 _ => return None,
             },
         })
@@ -137,7 +144,7 @@ impl Lister<'_> {
     }
 
     fn exchange(&mut self, exchange: Exchange) -> String {
-        let PassContext { pass, arrangement, slot_bytes, most_slots, .. } = *self.context;
+        let PassContext { arrangement, slot_bytes, most_slots, .. } = *self.context;
         let [from, to] = [exchange.from, exchange.to].map(|deal| &arrangement.deals[deal]);
         let grid = Grid::new(from, exchange.span, to, slot_bytes, most_slots);
         let number = self.listing.exchanges.len();
@@ -147,12 +154,21 @@ impl Lister<'_> {
             grid,
             number > self.first_exchange,
         ));
-        let (name, digit, half) = match exchange.mirror.map(|step| &pass.steps[step]) {
-            Some(Step::Untangle { digit, half, .. }) => ("UNTANGLE", *digit, *half),
-            Some(Step::Tangle { digit, half }) => ("TANGLE", *digit, *half),
-            _ => return call("EXCHANGE", &[&number]),
-        };
-        call(name, &[&number, &pass.axis_of(digit), &half, &self.table(Table::HalfTurn { half })])
+        let Some((axis, gather)) = exchange.gather else { return call("EXCHANGE", &[&number]) };
+        match gather {
+            Gather::Untangle(half) => {
+                call("UNTANGLE", &[&number, &axis, &half, &self.table(Table::HalfTurn { half })])
+            }
+            Gather::Tangle(half) => {
+                call("TANGLE", &[&number, &axis, &half, &self.table(Table::HalfTurn { half })])
+            }
+            Gather::ToPowers(prime) => {
+                call("TO_POWERS", &[&number, &axis, &self.table(Table::Powers { prime })])
+            }
+            Gather::FromPowers(prime) => {
+                call("FROM_POWERS", &[&number, &axis, &self.table(Table::Powers { prime })])
+            }
+        }
     }
 
     fn side(&mut self, verb: Verb, side: &Side, holding: Holding) -> String {

@@ -6,16 +6,20 @@ mod executable;
 pub(crate) mod histogram;
 mod kernel;
 mod listing;
+mod measure;
 mod memory;
 pub(crate) mod parallel;
 mod probe;
 pub(crate) mod reduction;
+#[cfg(test)]
+mod relay_tests;
 mod roots;
 mod source;
 mod temporary;
 
 pub use description::Description;
-pub(crate) use executable::Executable;
+pub(crate) use executable::{Executable, Preparation};
+pub(crate) use measure::{Trial, fastest_plan};
 pub(crate) use memory::peak_memory;
 pub(crate) use probe::proven_limits;
 pub(crate) use temporary::Temporary;

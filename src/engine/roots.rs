@@ -51,7 +51,34 @@ pub(super) fn table_values(table: &Table) -> Vec<Complex64> {
         }
         Table::Chirp { len } => (0..len).map(|k| chirp(k, len)).collect(),
         Table::ChirpSpectrum { len, ref digits } => chirp_spectrum(len, digits),
+        Table::Powers { prime } => {
+            let mut entries = vec![Complex64::ZERO; prime];
+            for (exponent, power) in generator_powers(prime).into_iter().enumerate() {
+                (entries[exponent].re, entries[power].im) = (power as f64, exponent as f64);
+            }
+            entries
+        }
+        Table::RootSpectrum { prime } => {
+            let (powers, count) = (generator_powers(prime), prime - 1);
+            let scaled_root =
+                |k| root(powers[(count - k) % count] as u64, prime as u64) / count as f64;
+            spectrum((0..count).map(scaled_root).collect())
+        }
     }
+}
+
+/// The powers of the least number whose powers are all of 1 to `prime - 1`.
+fn generator_powers(prime: usize) -> Vec<usize> {
+    let powers = |base: usize| -> Vec<usize> {
+        std::iter::successors(Some(1), |power| Some(power * base % prime).filter(|&next| next != 1))
+            .collect()
+    };
+    (2..prime).map(powers).find(|powers| powers.len() == prime - 1).unwrap_or_default()
+}
+
+fn spectrum(mut values: Vec<Complex64>) -> Vec<Complex64> {
+    FftPlannerScalar::new().plan_fft(values.len(), FftDirection::Forward).process(&mut values);
+    values
 }
 
 fn chirp_spectrum(len: usize, digits: &[usize]) -> Vec<Complex64> {
@@ -61,7 +88,7 @@ fn chirp_spectrum(len: usize, digits: &[usize]) -> Vec<Complex64> {
         values[k] = chirp(k, len).conj() / padded as f64;
         values[(padded - k) % padded] = values[k];
     }
-    FftPlannerScalar::new().plan_fft(padded, FftDirection::Forward).process(&mut values);
+    let values = spectrum(values);
     // The digit that is outermost in the table is innermost in the frequency.
     let frequency = |place: usize| {
         digits

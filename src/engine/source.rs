@@ -10,7 +10,7 @@ use crate::plan::pass::Pass;
 use crate::plan::request::{Precision, Request};
 use crate::plan::{Format, Number, Plan};
 
-const PASS_FILES: [&str; 8] = [
+const PASS_FILES: [&str; 9] = [
     include_str!("../../cl/complex.cl"),
     include_str!("../../cl/butterflies.cl"),
     include_str!("../../cl/tile.cl"),
@@ -18,6 +18,7 @@ const PASS_FILES: [&str; 8] = [
     include_str!("../../cl/exchange.cl"),
     include_str!("../../cl/steps.cl"),
     include_str!("../../cl/real.cl"),
+    include_str!("../../cl/rader.cl"),
     include_str!("../../cl/arguments.cl"),
 ];
 const ALONE_FILE: &str = include_str!("../../cl/pass.cl");
@@ -32,30 +33,31 @@ pub(super) struct KernelSource {
     pub(super) text: String,
     pub(super) listing: Listing,
     pub(super) is_wide: bool,
-    /// How many groups should fit on a compute unit.
-    pub(super) resident_groups: usize,
     pub(super) local_bytes: usize,
 }
 
 impl KernelSource {
+    pub(super) fn of_each_launch(request: &Request, plan: &Plan) -> Vec<Self> {
+        plan.launches.iter().map(|launch| Self::new(request, plan, launch)).collect()
+    }
+
     pub(super) fn new(request: &Request, plan: &Plan, launch: &Launch) -> Self {
         let (budget, passes) = (&plan.budget, &plan.schedule.passes[launch.passes()]);
         let each_pass = || passes.iter().zip(&launch.geometries);
         let (group_size, split) = (launch.geometries[0].group_size, launch.geometries[0].split);
         let arrangements: Vec<Arrangement> =
             each_pass().map(|(pass, geometry)| geometry.arrange(pass)).collect();
-        let resident_groups = each_pass()
-            .map(|(pass, geometry)| geometry.resident_groups(pass, budget))
-            .min()
-            .unwrap_or(1);
         let slot_bytes = budget.point_bytes / if split { 2 } else { 1 };
-        let most_slots = budget.local_bytes_each(resident_groups) / slot_bytes;
+        let first_points = arrangements.iter().map(Arrangement::first_points).max().unwrap_or(0);
+        let first_bytes = first_points * budget.point_bytes;
+        let most_slots =
+            launch.local_bytes_to_spare(&plan.schedule, budget).saturating_sub(first_bytes)
+                / slot_bytes;
 
         let (mut listing, mut text) = (Listing::default(), Text::default());
         for (number, ((pass, geometry), arrangement)) in each_pass().zip(&arrangements).enumerate()
         {
-            let lines =
-                launch.relay.map_or(pass.lines_per_item(), |relay| relay.blocks.lines(pass));
+            let lines = launch.relay.map_or(pass.lines_per_item(), |blocks| blocks.lines(pass));
             let has_idle_lanes = !lines.is_multiple_of(geometry.lanes);
             listing.add_pass(&PassContext {
                 request,
@@ -80,6 +82,7 @@ impl KernelSource {
         text.define("SPLIT_EXCHANGE", u8::from(split));
         text.define("GROUP_SIZE", group_size);
         text.define("SLOTS", slots);
+        text.define("FIRSTS", first_points);
         text.define("COUNTER_PITCH", COUNTER_PITCH);
         text.define_most(
             "REGISTERS",
@@ -91,7 +94,7 @@ impl KernelSource {
         text.0.extend(PASS_FILES);
         text.append_custom_code(&listing);
         text.0.push_str(if launch.relay.is_some() { RELAY_FILE } else { ALONE_FILE });
-        Self { text: text.0, listing, is_wide, resident_groups, local_bytes: slots * slot_bytes }
+        Self { text: text.0, listing, is_wide, local_bytes: slots * slot_bytes + first_bytes }
     }
 }
 
@@ -237,9 +240,14 @@ impl Text {
         let exchanges = listing.exchanges.iter().map(|(exchange, grid, reuses_slots)| {
             let (from, to, span, axis) =
                 (exchange.from, exchange.to, exchange.span, listing.deals[exchange.from].1.axis);
-            let pitches = array(grid.pitches, 0, tile_rank);
+            let mut filled = listing.deals[from].1.lens;
+            if let Some((axis, gather)) = exchange.gather {
+                filled[axis] = gather.len();
+            }
+            let [filled, pitches] =
+                [filled, grid.pitches].map(|values| array(values, 0, tile_rank));
             format!(
-                "{from}, {to}, {span}, {pitches}, {axis}, {}, {}, {}",
+                "{from}, {to}, {span}, {filled}, {pitches}, {axis}, {}, {}, {}",
                 grid.period,
                 grid.pad,
                 u8::from(*reuses_slots)

@@ -28,6 +28,7 @@ pub(super) struct Options {
     pub(super) in_place: bool,
     pub(super) only: Option<Direction>,
     pub(super) scratch_limit: Option<usize>,
+    pub(super) measures: bool,
 }
 
 impl<P> FftBuilder<P> {
@@ -65,6 +66,14 @@ impl<P> FftBuilder<P> {
     /// of the device's memory, or what one item needs if that is more.
     pub fn scratch_limit(mut self, bytes: usize) -> Self {
         self.options.scratch_limit = Some(bytes);
+        self
+    }
+
+    /// Times some twenty candidate kernels on the device, checks their results, and takes the
+    /// fastest, which needs some seconds and up to 512 MiB. The choice is kept in the disk cache,
+    /// where later plans of this shape and layout find it, with or without this option.
+    pub fn measure(mut self) -> Self {
+        self.options.measures = true;
         self
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod norm;
 mod overlap;
 pub(crate) mod spec;
 mod transform;
+mod tuned;
 
 use std::marker::PhantomData;
 

@@ -11,7 +11,7 @@ use crate::plan::request::{Access, Along, Operation, Pointwise, Precision, Reque
 pub(super) struct Spec {
     precision: Precision,
     is_real: bool,
-    axes: Vec<usize>,
+    pub(super) axes: Vec<usize>,
     norm: Norm,
     /// The input and the output, or of a real transform the samples and the spectrum.
     arrays: [Array; 2],
@@ -19,6 +19,7 @@ pub(super) struct Spec {
     pub(super) batch: Option<usize>,
     pub(super) is_planned_in_place: bool,
     pub(super) scratch_limit: Option<usize>,
+    pub(super) measures: bool,
 }
 
 /// The axes to transform: those given, if they exist and differ, or else all.
@@ -69,6 +70,7 @@ impl Spec {
             batch: options.batch,
             is_planned_in_place: options.in_place,
             scratch_limit: options.scratch_limit,
+            measures: options.measures,
         };
         for &direction in &spec.directions {
             let [input, output] = spec.sides(direction);
@@ -181,10 +183,14 @@ impl Spec {
         }
     }
 
+    /// Of one transform.
+    pub(super) fn points(&self) -> usize {
+        self.axes.iter().map(|&axis| self.arrays[0].shape[axis]).product()
+    }
+
     /// The gains of the store and of the load. A complex inverse conjugates in both.
     pub(super) fn scalars(&self, direction: Direction) -> [f64; 4] {
-        let points = self.axes.iter().map(|&axis| self.arrays[0].shape[axis]).product();
-        let scale = self.norm.scale(direction, points);
+        let scale = self.norm.scale(direction, self.points());
         let sign = if direction == self.kernel_direction(direction) { 1.0 } else { -1.0 };
         [scale, scale * sign, 1.0, sign]
     }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::norm::Direction;
 use super::spec::Spec;
+use super::tuned;
 use crate::engine::parallel::map_in_parallel;
 use crate::engine::{Bindings, Description, Executable, Span, peak_memory};
 use crate::error::{Error, Result};
@@ -27,12 +28,16 @@ struct Shared {
 impl Transform {
     pub(super) fn new(device: &Device, spec: Spec) -> Result<Self> {
         let in_place = spec.is_planned_in_place;
-        let prepare = |direction| {
-            Ok((direction, Executable::prepare(device, &spec.request(direction, in_place))?))
+        let prepare =
+            |direction| Ok((direction, tuned::prepare(device, &spec, direction, in_place)?));
+        let directions = spec.distinct_directions().to_vec();
+        // Two measurements at once would time each other.
+        let prepared: Vec<Result<_>> = if spec.measures {
+            directions.into_iter().map(prepare).collect()
+        } else {
+            map_in_parallel(directions, prepare)
         };
-        let prepared: Vec<_> = map_in_parallel(spec.distinct_directions().to_vec(), prepare)
-            .into_iter()
-            .collect::<Result<_>>()?;
+        let prepared: Vec<_> = prepared.into_iter().collect::<Result<_>>()?;
         let description = Description::new(prepared.iter().map(|(_, prepared)| prepared));
         let executables: [[OnceLock<_>; 2]; 2] = Default::default();
         for (direction, (executable, _)) in prepared {
@@ -132,7 +137,7 @@ impl Transform {
         if let Some(executable) = slot.get() {
             return Ok(executable);
         }
-        let (executable, _) = Executable::prepare(device, &spec.request(direction, in_place))?;
+        let (executable, _) = tuned::prepare(device, spec, direction, in_place)?;
         Ok(slot.get_or_init(|| executable))
     }
 }

@@ -29,11 +29,6 @@ impl Limits {
         self.nvidia_version().is_some()
     }
 
-    /// Whether the compiler takes a cap on registers, which keeps more groups on a compute unit.
-    pub(crate) fn caps_registers(&self) -> bool {
-        self.nvidia_version().is_some()
-    }
-
     /// Where two passes can run as a relay, the bytes that the first may be ahead of the second
     /// with its results still in the cache. A relay needs a fence across the device and groups
     /// that keep running once started, so this lists only the chips on which it has been tested.

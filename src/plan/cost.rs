@@ -1,19 +1,33 @@
 //! The cost model. Costs are times, in copies of the data that a pass moves.
+//!
+//! The constants are a least-squares fit to the times of some thousand kernels on an H100. What
+//! differs between vendors is in [`super::tuning`].
 
-use super::deals::{Arrangement, Deal, LANES, Move, PerAxis};
-use super::geometry::Geometry;
-use super::lengths::{STAGE_WORK, butterfly_work};
-use super::pass::{Pass, Place};
+use super::deals::{Arrangement, Deal, Holding, LANES, Move, PerAxis};
+use super::lengths::butterfly_work;
+use super::pass::{Gather, Pass, Place, Step};
 use super::tuning::Budget;
 
-/// Memory moves in sectors of this many bytes.
-const SECTOR: usize = 32;
+/// Memory moves in sectors, and caches keep lines, of so many bytes.
+const SECTOR: f64 = 32.0;
+const CACHE_LINE: f64 = 128.0;
+
+/// What runs of one sector add to a load and to a store, and how fast that falls for longer runs.
+const SHORT_LOADS: f64 = 0.426;
+const SHORT_STORES: f64 = 0.593;
+const SHORT_RUN_DECAY: f64 = 1.53;
+/// What it adds when runs do not start at a sector's start, times a sector over the run.
+const MISALIGNED_LOADS: f64 = 0.165;
+const MISALIGNED_STORES: f64 = 0.166;
+/// The same where one instruction covers less than the tile's run, in whole sectors or not.
+const SCATTERED: f64 = 0.0451;
+const SCATTERED_AND_MISALIGNED: f64 = 0.341;
 
 /// The cost of touching memory in runs of so many neighbouring bytes.
-pub(super) fn segment_cost(run_bytes: usize) -> f64 {
-    let run = run_bytes as f64;
-    let waste = (SECTOR as f64 / run).max(1.0);
-    waste * (1.0 + 0.35 * (SECTOR as f64 / run).min(1.0).powf(1.8))
+pub(super) fn segment_cost(run_bytes: usize, is_store: bool) -> f64 {
+    let share = SECTOR / run_bytes as f64;
+    let penalty = if is_store { SHORT_STORES } else { SHORT_LOADS };
+    share.max(1.0) * (1.0 + penalty * share.min(1.0).powf(SHORT_RUN_DECAY))
 }
 
 /// A first guess at what a tile's size adds: the fewer fit on a unit, the less their loads overlap.
@@ -22,156 +36,321 @@ pub(super) fn tile_cost(budget: &Budget, points: usize) -> f64 {
     1.0 + share * share * if budget.is_latency_bound { 4.0 } else { 0.1 }
 }
 
-/// The cost of the load and the store. A group's whole tile decides the runs that reach device
-/// memory; one wave's share of it decides how many sectors each instruction touches.
-pub(super) fn memory_cost(pass: &Pass, arrangement: &Arrangement) -> f64 {
-    let side = |place: &Place, deal: &Deal, paired: Option<usize>| {
-        let whole = run_bytes(pass, place, paired, deal.lens);
-        let mut direct = run_bytes(pass, place, paired, deal.counts());
-        let leads = deal.order.into_iter().find(|&axis| deal.counts()[axis] > 1);
-        let innermost = pass.axis_digits().enumerate().filter(|&(axis, _)| deal.lens[axis] > 1);
-        if leads
-            != innermost
-                .min_by_key(|&(_, digit)| place.stride_bytes(digit).wrapping_sub(1))
-                .map(|(axis, _)| axis)
-        {
-            direct = place.format.size();
-        }
-        let is_aligned = direct.is_multiple_of(SECTOR);
-        let scatter = if direct >= whole {
-            0.0
-        } else if is_aligned {
-            (12.0 / direct as f64).powi(2)
-        } else {
-            10.0 / direct as f64
-        };
-        segment_cost(whole) + scatter
-    };
-    let cost = |step: &Move| match step {
-        Move::Load(holding) => {
-            side(&pass.load.place, &arrangement.deals[holding.deal], holding.paired)
-        }
-        Move::Store(holding) => {
-            side(&pass.store.place, &arrangement.deals[holding.deal], holding.paired)
-        }
-        _ => 0.0,
-    };
-    arrangement.moves.iter().map(cost).sum::<f64>() / 2.0
+/// How a pass meets device memory.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Traffic {
+    pub(super) cost: f64,
+    load_run_bytes: usize,
 }
 
-/// The neighbouring bytes of `place` that a block of points with these sides covers.
-fn run_bytes(pass: &Pass, place: &Place, paired: Option<usize>, sides: PerAxis) -> usize {
-    let mut run = place.format.size();
-    let mut left: PerAxis = sides;
-    while let Some((axis, digit)) = pass
-        .axis_digits()
-        .enumerate()
-        .find(|&(axis, digit)| left[axis] > 1 && place.stride_bytes(digit) == run)
-    {
-        run *= std::mem::take(&mut left[axis])
-            * if paired == Some(digit) && axis != LANES { 2 } else { 1 };
+impl Traffic {
+    /// A group's whole tile decides the runs that reach device memory; one wave's share of it
+    /// decides how many sectors each instruction touches.
+    pub(super) fn new(pass: &Pass, arrangement: &Arrangement) -> Self {
+        let side = |place: &Place, holding: Holding, is_store: bool| {
+            let deal = &arrangement.deals[holding.deal];
+            let whole = run_bytes(pass, place, holding, deal.lens, None);
+            let direct = run_bytes(pass, place, holding, deal.counts(), Some(deal.order));
+            let is_aligned = |bytes: usize| bytes.is_multiple_of(SECTOR as usize);
+            let starts = pass.axis_digits().map(|digit| place.stride_bytes(digit));
+            let mut cost = segment_cost(whole, is_store);
+            if !starts.filter(|&stride| stride > whole).all(is_aligned) {
+                cost += (SECTOR / whole as f64)
+                    * if is_store { MISALIGNED_STORES } else { MISALIGNED_LOADS };
+            }
+            if direct < whole {
+                let share = SECTOR / direct as f64;
+                cost += if is_aligned(direct) {
+                    SCATTERED * share * share
+                } else {
+                    SCATTERED_AND_MISALIGNED * share
+                };
+            }
+            (cost, whole)
+        };
+        let [loaded, stored] = arrangement.ends();
+        let (load, store) =
+            (side(&pass.load.place, loaded, false), side(&pass.store.place, stored, true));
+        Self { cost: (load.0 + store.0) / 2.0, load_run_bytes: load.1 }
     }
-    run
 }
+
+/// The neighbouring bytes of `place` that a block of points with these sides covers, taking its
+/// axes in the given order or else in the best one.
+fn run_bytes(
+    pass: &Pass,
+    place: &Place,
+    holding: Holding,
+    mut sides: PerAxis,
+    order: Option<PerAxis>,
+) -> usize {
+    let mut run = place.format.size();
+    loop {
+        let next = order.map(|order| order.into_iter().find(|&axis| sides[axis] > 1));
+        let continues = |&(axis, digit): &(usize, usize)| {
+            sides[axis] > 1
+                && place.stride_bytes(digit) == run
+                && next.is_none_or(|next| next == Some(axis))
+        };
+        let Some((axis, digit)) = pass.axis_digits().enumerate().find(continues) else {
+            return run;
+        };
+        let parts = if holding.paired == Some(digit) && axis != LANES { 2 } else { 1 };
+        run *= std::mem::take(&mut sides[axis]) * parts;
+    }
+}
+
+/// Instructions per point, beyond those of the butterflies.
+const TWIDDLE_WORK: f64 = 8.2;
+const EXCHANGE_WORK: f64 = 7.39;
+const SPLIT_WORK: f64 = 5.17;
+const MIRROR_WORK: f64 = 48.4;
+const REORDER_WORK: f64 = 20.0;
+const STEP_WORK: f64 = 2.4;
+const JOIN_WORK: f64 = 9.72;
+/// Instructions that find the place of one butterfly.
+const PLACING_WORK: f64 = 13.6;
 
 /// Instructions per point in each deal.
-pub(super) fn work_per_deal(arrangement: &Arrangement) -> Vec<f64> {
-    // A deal of single points works out each one's place by itself.
-    let placing = |deal: &Deal| 2.0 + 14.0 / deal.radix as f64;
-    let mut work: Vec<f64> = arrangement.deals.iter().map(placing).collect();
+pub(super) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> {
+    let mut work: Vec<f64> =
+        arrangement.deals.iter().map(|deal| PLACING_WORK / deal.radix as f64).collect();
     for step in &arrangement.moves {
-        match *step {
+        let (deal, more) = match *step {
+            Move::Step(number, holding)
+                if matches!(pass.steps[number], Step::JoinDigits { .. }) =>
+            {
+                (holding.deal, JOIN_WORK)
+            }
             Move::Load(holding) | Move::Store(holding) | Move::Step(_, holding) => {
-                work[holding.deal] += 2.0
+                (holding.deal, STEP_WORK)
             }
-            Move::Stage { deal, span } => {
-                let twiddles = if span > 1 { STAGE_WORK / 2.0 } else { 0.0 };
-                work[deal] += butterfly_work(arrangement.deals[deal].radix) + twiddles;
-            }
+            Move::Stage { deal, span } => (
+                deal,
+                butterfly_work(arrangement.deals[deal].radix)
+                    + if span > 1 { TWIDDLE_WORK } else { 0.0 },
+            ),
             Move::Exchange(exchange) => {
-                work[exchange.to] +=
-                    STAGE_WORK / 2.0 + if exchange.mirror.is_some() { 14.0 } else { 0.0 };
+                let gathering = match exchange.gather {
+                    None => 0.0,
+                    Some((_, Gather::Tangle(_) | Gather::Untangle(_))) => MIRROR_WORK,
+                    Some((_, Gather::ToPowers(_) | Gather::FromPowers(_))) => REORDER_WORK,
+                };
+                (exchange.to, EXCHANGE_WORK + gathering)
             }
-        }
+        };
+        work[deal] += more;
     }
     work
 }
 
-/// What a kernel takes of a compute unit.
+/// Registers for each register of data: always, in a deal of single points, whose addresses all
+/// differ, and where a second transform keeps the first one's twiddles.
+const REGISTERS_PER_DATUM: f64 = 1.04;
+const FLAT_REGISTERS: f64 = 0.772;
+const TWIDDLE_REGISTERS: f64 = 1.03;
+/// How much a group's time follows its busiest work-item, and not its average one.
+const IMBALANCE: f64 = 1.32;
+/// A point in f64 takes this many times the arithmetic's time in f32.
+const DOUBLE_WORK: f64 = 1.28;
+
+/// What one pass with one geometry asks of a compute unit.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Demand {
+    pub(super) traffic: Traffic,
+    pub(super) footprint: Footprint,
+    /// Instructions for each byte moved, in copies.
+    pub(super) compute: f64,
+    /// The bytes that a group loads and stores, halved.
+    pub(super) tile_bytes: f64,
+    /// Instructions and barriers of the busiest work-item.
+    longest: f64,
+    barriers: f64,
+    groups_per_item: usize,
+}
+
+/// What one group of a kernel takes of a compute unit.
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Footprint {
-    pub(super) register_bytes: usize,
-    pub(super) local_bytes: usize,
+    /// Rounded up to whole waves.
+    items: usize,
+    /// Of one work-item.
+    register_bytes: usize,
+    local_bytes: usize,
 }
 
 impl Footprint {
-    pub(super) fn new(
-        budget: &Budget,
-        arrangement: &Arrangement,
-        group_size: usize,
-        split: bool,
-    ) -> Self {
-        let data_bytes = arrangement.registers(group_size) * budget.point_bytes;
-        let local_bytes =
-            arrangement.exchanged_points() * budget.point_bytes / if split { 2 } else { 1 };
-        Self { register_bytes: data_bytes * 3 / 2 + 80, local_bytes }
+    /// Of a kernel that runs both.
+    pub(super) fn or(self, other: Self) -> Self {
+        let register_bytes = self.register_bytes.max(other.register_bytes);
+        Self { register_bytes, local_bytes: self.local_bytes.max(other.local_bytes), ..self }
     }
 
     /// How many groups a compute unit holds at once, which is at least one.
-    pub(super) fn resident_groups(&self, budget: &Budget, group_size: usize) -> usize {
+    pub(super) fn resident_groups(&self, budget: &Budget) -> usize {
         let tuning = &budget.tuning;
-        let items = group_size.next_multiple_of(tuning.wave);
-        let by_registers = tuning.unit_register_bytes / (self.register_bytes * items);
-        let by_local_memory = tuning.unit_local_bytes / (self.local_bytes * 17 / 16 + 1024);
-        by_registers.min(by_local_memory).min(tuning.unit_items / items).clamp(1, 32)
+        let by_registers = tuning.unit_register_bytes / (self.register_bytes * self.items);
+        let by_local_memory = tuning.unit_local_bytes / (self.local_bytes * 33 / 32 + 1024);
+        by_registers.min(by_local_memory).min(tuning.unit_items / self.items).clamp(1, 32)
     }
 }
 
-/// The whole cost of a pass, given its [`memory_cost`] and [`work_per_deal`].
-pub(super) fn pass_cost(
+impl Demand {
+    pub(super) fn new(
+        budget: &Budget,
+        pass: &Pass,
+        arrangement: &Arrangement,
+        (group_size, split): (usize, bool),
+        traffic: Traffic,
+        work: &[f64],
+    ) -> Self {
+        let (wave, deals) = (budget.tuning.wave, &arrangement.deals);
+        let (items, lanes) = (group_size.next_multiple_of(wave), deals[0].lens[LANES]);
+        let held = |deal: &Deal| deal.rounds(group_size) * deal.radix;
+        // Waves with nothing to do in a round cost no instructions, but their group waits for the rest.
+        let (mut issued, mut longest) = (0.0, 0.0);
+        for (number, (deal, work)) in deals.iter().zip(work).enumerate() {
+            let work = work + if split && number > 0 { SPLIT_WORK } else { 0.0 };
+            issued += work * (deal.butterflies().next_multiple_of(wave) * deal.radix) as f64;
+            longest += work * held(deal) as f64;
+        }
+        let precision = if budget.point_bytes > 8 { DOUBLE_WORK } else { 1.0 };
+        let instructions =
+            precision * ((1.0 - IMBALANCE) * issued + IMBALANCE * longest * items as f64);
+        let tile_bytes = pass.moved_bytes() / pass.lines_per_item() as f64 * lanes as f64;
+
+        let transforms =
+            pass.steps.iter().filter(|step| matches!(step, Step::Transform { .. })).count();
+        let per_datum = |deal: &Deal| {
+            let flat = if deal.radix == 1 { FLAT_REGISTERS } else { 0.0 };
+            REGISTERS_PER_DATUM
+                + flat
+                + if transforms > pass.tile.len() { TWIDDLE_REGISTERS } else { 0.0 }
+        };
+        let data = deals
+            .iter()
+            .map(|deal| (held(deal) * budget.point_bytes) as f64 * per_datum(deal))
+            .fold(0.0, f64::max);
+        let register_bytes = (data as usize + 48).next_multiple_of(32);
+        let local_bytes = arrangement.local_bytes(budget.point_bytes, split);
+        Self {
+            traffic,
+            footprint: Footprint { items, register_bytes, local_bytes },
+            compute: instructions / (tile_bytes / 8.0) / budget.tuning.work_per_copy,
+            tile_bytes,
+            longest: precision * longest,
+            barriers: (deals.len() - 1) as f64 * if split { 2.0 } else { 1.0 },
+            groups_per_item: pass.lines_per_item().div_ceil(lanes),
+        }
+    }
+
+    /// The cost of the pass in a launch of its own.
+    pub(super) fn alone(&self, budget: &Budget) -> f64 {
+        if budget.is_latency_bound {
+            return self.latency(budget);
+        }
+        let memory = self.traffic.cost * self.starvation(budget, &self.footprint);
+        overlapped(budget, &self.footprint, memory, self.compute) + self.preferences(budget)
+    }
+
+    /// Memory runs at full speed only with many loads in flight, and each needs a line of the
+    /// cache that local memory leaves over.
+    pub(super) fn starvation(&self, budget: &Budget, footprint: &Footprint) -> f64 {
+        let groups = footprint.resident_groups(budget) as f64;
+        let local_bytes = groups * (footprint.local_bytes + 1024) as f64;
+        let cache =
+            (budget.tuning.unit_local_bytes as f64 - local_bytes).max(0.0) + LEAST_CACHE_BYTES;
+        let cache = cache * (self.traffic.load_run_bytes as f64 / CACHE_LINE).min(1.0);
+        1.0 + (BYTES_IN_FLIGHT / (groups * self.tile_bytes)).powi(2)
+            + (CACHED_IN_FLIGHT / cache).powf(STARVATION_DECAY)
+    }
+
+    /// Decides between kernels that tie: small tiles and groups of a fair size are a little faster,
+    /// and few points in a work-item compile sooner.
+    pub(super) fn preferences(&self, budget: &Budget) -> f64 {
+        let compiling = self.longest / if budget.point_bytes > 8 { DOUBLE_WORK } else { 1.0 }
+            * (1.0 + self.barriers / 4.0);
+        LARGE_TILES * self.tile_bytes / 131_072.0
+            + SMALL_GROUPS / self.footprint.items as f64
+            + COMPILING * compiling
+    }
+
+    /// One item leaves most of the device idle, so what counts is the slowest unit's time.
+    fn latency(&self, budget: &Budget) -> f64 {
+        let groups = self.groups_per_item.div_ceil(budget.limits.compute_units);
+        let waves_in_turn =
+            (groups * self.footprint.items) as f64 / (4 * budget.tuning.wave) as f64;
+        let cycles = self.longest * waves_in_turn.max(2.5) + 250.0 * self.barriers;
+        let turns = groups.div_ceil(self.footprint.resident_groups(budget)) as f64;
+        1.0 + spills(budget, &self.footprint) * self.traffic.cost.sqrt() * (cycles + 1500.0 * turns)
+            / 8000.0
+    }
+}
+
+const BYTES_IN_FLIGHT: f64 = 4140.0;
+const CACHED_IN_FLIGHT: f64 = 3660.0;
+const LEAST_CACHE_BYTES: f64 = 23300.0;
+const STARVATION_DECAY: f64 = 1.48;
+const LARGE_TILES: f64 = 0.00648;
+const SMALL_GROUPS: f64 = 0.186;
+const COMPILING: f64 = 0.000_008;
+
+/// With so many waves on a unit, arithmetic runs at half speed.
+const HALF_SPEED_WAVES: f64 = 4.54;
+const COMPUTE_SCALE: f64 = 0.7;
+/// Memory and arithmetic add up as a p-norm, whose p grows with the groups on a unit.
+const LEAST_OVERLAP: f64 = 2.23;
+const OVERLAP_PER_DOUBLING: f64 = 0.769;
+
+pub(super) fn overlapped(budget: &Budget, footprint: &Footprint, memory: f64, compute: f64) -> f64 {
+    let groups = footprint.resident_groups(budget);
+    let waves = (groups * footprint.items / budget.tuning.wave) as f64;
+    let compute =
+        COMPUTE_SCALE * compute * spills(budget, footprint) * (1.0 + HALF_SPEED_WAVES / waves);
+    let p = LEAST_OVERLAP + OVERLAP_PER_DOUBLING * (groups.min(8) as f64).log2();
+    (memory.powf(p) + compute.powf(p)).powf(p.recip())
+}
+
+/// A compiler that is short of registers first reorders, and then spills.
+fn spills(budget: &Budget, footprint: &Footprint) -> f64 {
+    let most =
+        (budget.tuning.unit_register_bytes / footprint.items).min(budget.tuning.item_bytes * 3);
+    let excess = (footprint.register_bytes as f64 / most as f64 - 1.0).max(0.0);
+    1.0 + SPILLS * excess + 8.0 * excess.powi(3)
+}
+const SPILLS: f64 = 0.623;
+
+/// A relay's traffic in copies of one of its passes: at least, for blocks that fill the cache, and
+/// where the data between the passes is scratch, which is written back for nothing.
+const RELAY_TRAFFIC: f64 = 1.3;
+const FULL_CACHE: f64 = 0.647;
+const WRITE_BACK: f64 = 0.177;
+/// How much more a relay suffers from short runs and a small cache, which its fences empty.
+const RELAY_SENSITIVITY: f64 = 3.89;
+/// A ticket and a wait cost each group the time of this many bytes.
+const TICKET_BYTES: f64 = 10100.0;
+
+/// The cost of two passes as a relay. `shares` are their parts of its bytes, and `fullness` is the
+/// part of the cache that a block takes.
+pub(super) fn relay_cost(
     budget: &Budget,
-    pass: &Pass,
-    arrangement: &Arrangement,
-    geometry: &Geometry,
-    (memory, work): (f64, &[f64]),
+    demands: [&Demand; 2],
+    shares: [f64; 2],
+    fullness: f64,
+    through_scratch: bool,
 ) -> f64 {
-    let (tuning, group_size) = (&budget.tuning, geometry.group_size);
-    let footprint = Footprint::new(budget, arrangement, group_size, geometry.split);
-    let items = group_size.next_multiple_of(tuning.wave);
-    let exchanges = arrangement.exchanges().count() as f64 * if geometry.split { 1.6 } else { 1.0 };
-
-    // Waves with nothing to do in a round cost no instructions, but their group waits for the rest.
-    let (mut issued, mut longest) = (0.0, 0.0);
-    for (deal, work) in arrangement.deals.iter().zip(work) {
-        issued += work * (deal.butterflies().next_multiple_of(tuning.wave) * deal.radix) as f64;
-        longest += work * (deal.rounds(group_size) * deal.radix) as f64;
-    }
-    let most_registers = (tuning.unit_register_bytes / items).min(tuning.item_bytes * 2 + 80);
-    let spills = (footprint.register_bytes as f64 / most_registers as f64).max(1.0).powi(3);
-    if budget.is_latency_bound {
-        let groups_per_unit =
-            pass.lines_per_item().div_ceil(geometry.lanes).div_ceil(budget.limits.compute_units);
-        let waves_in_turn = (groups_per_unit * items) as f64 / (4 * tuning.wave) as f64;
-        return spills * memory.sqrt() * (longest * waves_in_turn.max(2.5) + 120.0 * exchanges)
-            / 1000.0;
-    }
-
-    let points = pass
-        .tile
-        .iter()
-        .map(|&digit| pass.load.lens[digit].min(pass.store.lens[digit]))
-        .product::<usize>();
-    let points = (points * geometry.lanes) as f64;
-    let split_work = if geometry.split { 2.0 * exchanges } else { 0.0 };
-    let work = (0.6 * issued + 0.4 * longest * items as f64) / points + split_work;
-    let groups = footprint.resident_groups(budget, group_size);
-    let waves = (groups * items / tuning.wave) as f64;
-    let compute = spills * work / tuning.work_per_copy * (1.0 + 3.0 / waves);
-    // Memory needs many loads in flight, and more groups hide more of their arithmetic behind it.
-    let in_flight = groups as f64 * points * budget.point_bytes as f64;
-    let memory = memory * (1.0 + (8192.0 / in_flight).powi(2));
-    let overlap = 2.0 + 0.5 * groups.min(5) as f64;
-    let small_groups = 0.2 / group_size as f64;
-    (memory.powf(overlap) + compute.powf(overlap)).powf(overlap.recip())
-        + 0.02 * compute
-        + small_groups
+    let footprint = demands[0].footprint.or(demands[1].footprint);
+    let mean = |value: &dyn Fn(&Demand) -> f64| {
+        shares[0] * value(demands[0]) + shares[1] * value(demands[1])
+    };
+    let hindrance =
+        mean(&|demand| demand.traffic.cost * demand.starvation(budget, &footprint) - 1.0);
+    let groups = footprint.resident_groups(budget) as f64;
+    let waiting = mean(&|demand| TICKET_BYTES / (groups * demand.tile_bytes));
+    let copies = RELAY_TRAFFIC
+        + FULL_CACHE * fullness * fullness
+        + if through_scratch { WRITE_BACK } else { 0.0 };
+    let memory = copies / 2.0 + RELAY_SENSITIVITY * hindrance / 2.0 + waiting;
+    overlapped(budget, &footprint, memory, mean(&|demand| demand.compute))
+        + mean(&|demand| demand.preferences(budget))
 }

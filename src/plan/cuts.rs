@@ -130,8 +130,8 @@ impl<'a> Cutter<'a> {
             run * digits.next().map_or(lanes, |&digit| lanes.min(lens[digit]))
         };
         let cost = |lanes: usize| {
-            let sides =
-                [load_order, &self.orders[1]].map(|order| segment_cost(run_bytes(order, lanes)));
+            let sides = [(load_order, false), (&self.orders[1], true)]
+                .map(|(order, is_store)| segment_cost(run_bytes(order, lanes), is_store));
             (sides[0] + sides[1]) / 2.0 * tile_cost(self.budget, line * lanes)
         };
         self.budget.lane_counts(line).map(cost).fold(f64::INFINITY, f64::min)

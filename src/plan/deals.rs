@@ -1,7 +1,7 @@
 //! Arranges a pass: which deal of points to registers each step sees, and the exchanges between.
 
 use super::lengths::fewest_factors;
-use super::pass::{MOST_TILE_DIGITS, Pass, Place, Step};
+use super::pass::{Gather, MOST_TILE_DIGITS, Pass, Place, Step};
 
 /// A tile's axes: the lanes, then the pass's tile digits.
 pub(crate) const TILE_AXES: usize = MOST_TILE_DIGITS + 1;
@@ -64,8 +64,8 @@ pub(crate) struct Exchange {
     pub(crate) to: usize,
     /// The distance between the results of one butterfly of `from`.
     pub(crate) span: usize,
-    /// The `Tangle` or `Untangle` step that it carries out.
-    pub(crate) mirror: Option<usize>,
+    /// What it does along which axis, if it is more than a move.
+    pub(crate) gather: Option<(usize, Gather)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,8 +102,15 @@ impl Arrangement {
     pub(crate) fn new(pass: &Pass, dealing: Dealing, lanes: usize) -> Self {
         let arrangement = Self { deals: Vec::new(), moves: Vec::new() };
         let order = order_in(pass, &pass.load.place);
-        let mut dealer =
-            Dealer { pass, dealing, order, arrangement, span: 1, paired: None, mirror: None };
+        let mut dealer = Dealer {
+            pass,
+            dealing,
+            order,
+            arrangement,
+            span: 1,
+            paired: None,
+            is_ascending: [dealing.ascending; TILE_AXES],
+        };
         dealer.deal_out();
         dealer.arrangement.set_lanes(lanes);
         dealer.arrangement
@@ -124,9 +131,28 @@ impl Arrangement {
         self.deals.iter().map(|deal| deal.rounds(group_size) * deal.radix).max().unwrap_or(1)
     }
 
-    /// The most points that go through local memory at once.
-    pub(super) fn exchanged_points(&self) -> usize {
-        self.exchanges().map(|exchange| self.deals[exchange.from].points()).max().unwrap_or(0)
+    /// The lines in a tile for which Rader's algorithm sets a point aside.
+    pub(crate) fn first_points(&self) -> usize {
+        let lines = |exchange: &Exchange| match exchange.gather {
+            Some((_, Gather::ToPowers(prime))) => self.deals[exchange.to].points() / (prime - 1),
+            _ => 0,
+        };
+        self.exchanges().map(lines).max().unwrap_or(0)
+    }
+
+    /// Without padding.
+    pub(super) fn local_bytes(&self, point_bytes: usize, split: bool) -> usize {
+        let exchanged =
+            self.exchanges().map(|exchange| self.deals[exchange.from].points()).max().unwrap_or(0);
+        exchanged * point_bytes / if split { 2 } else { 1 } + self.first_points() * point_bytes
+    }
+
+    /// The points as they are loaded, and as they are stored.
+    pub(super) fn ends(&self) -> [Holding; 2] {
+        [self.moves.first(), self.moves.last()].map(|end| match end {
+            Some(Move::Load(holding) | Move::Store(holding)) => *holding,
+            _ => Holding { deal: 0, paired: None },
+        })
     }
 }
 
@@ -160,51 +186,49 @@ struct Dealer<'a> {
     /// Of the last stage.
     span: usize,
     paired: Option<usize>,
-    /// A `Tangle` that waits for the next exchange.
-    mirror: Option<usize>,
+    /// For each axis, of its next transform. One that starts with the radix on which the last one
+    /// ended needs no exchange.
+    is_ascending: [bool; TILE_AXES],
 }
 
 impl Dealer<'_> {
     fn deal_out(&mut self) {
-        let pass = self.pass;
+        let steps = &self.pass.steps;
         self.load();
-        let mut is_ascending = [self.dealing.ascending; TILE_AXES];
-        for (number, step) in pass.steps.iter().enumerate() {
+        for (number, step) in steps.iter().enumerate() {
             match step {
-                Step::Transform { digit, lens } => {
-                    // A transform that starts with the radix on which the last one ended needs no exchange.
-                    let ascending = &mut is_ascending[pass.axis_of(*digit)];
-                    self.transform(*digit, lens, *ascending);
-                    *ascending = !*ascending;
-                }
+                Step::Transform { digit, lens } => self.transform(*digit, lens),
                 Step::Pair(_) => self.paired = None,
                 Step::Unpair(digit) => self.paired = Some(*digit),
-                Step::Tangle { .. } => self.mirror = Some(number),
-                Step::Untangle { lens, .. } => {
-                    self.mirror = Some(number);
-                    self.exchange_to(self.flat(lens));
+                Step::Gather { digit, gather, lens } => {
+                    let deal = self
+                        .first_stage_of(&steps[number + 1..])
+                        .unwrap_or_else(|| self.flat(lens));
+                    self.exchange_to(deal, Some((self.pass.axis_of(*digit), *gather)));
                 }
-                Step::JoinDigits { .. } | Step::Sample(..) => {
-                    self.push(Move::Step(number, self.holding()))
-                }
+                _ => self.push(Move::Step(number, self.holding())),
             }
         }
         self.store();
     }
 
+    /// The deal of the first stage among `steps`, unless something else moves their points before.
+    fn first_stage_of(&self, steps: &[Step]) -> Option<Deal> {
+        let next = steps.iter().find(|step| {
+            matches!(step, Step::Transform { .. } | Step::Gather { .. } | Step::Unpair(_))
+        });
+        let Some(Step::Transform { digit, lens }) = next else { return None };
+        Some(self.stage_deal(*digit, lens, self.radices(*digit, lens)[0]))
+    }
+
     fn load(&mut self) {
-        let moves_points =
-            |step: &&Step| !matches!(step, Step::JoinDigits { .. } | Step::Sample(..));
-        let mut steps = self.pass.steps.iter().filter(moves_points).peekable();
-        if let Some(Step::Pair(digit)) = steps.next_if(|step| matches!(step, Step::Pair(_))) {
+        let steps = &self.pass.steps;
+        if let Some(Step::Pair(digit)) = steps.iter().find(|step| !matches!(step, Step::Sample(..)))
+        {
             self.paired = Some(*digit);
         }
-        let deal = match steps.next() {
-            Some(Step::Transform { digit, lens }) if !self.dealing.staged[0] => {
-                self.stage_deal(*digit, lens, self.radices(lens[*digit], self.dealing.ascending)[0])
-            }
-            _ => self.flat(&self.pass.load.lens),
-        };
+        let direct = self.first_stage_of(steps).filter(|_| !self.dealing.staged[0]);
+        let deal = direct.unwrap_or_else(|| self.flat(&self.pass.load.lens));
         self.span = deal.counts()[deal.axis];
         self.arrangement.deals.push(deal);
         self.push(Move::Load(self.holding()));
@@ -214,39 +238,39 @@ impl Dealer<'_> {
         self.order = order_in(self.pass, &self.pass.store.place);
         let last = self.holding().deal;
         if self.dealing.staged[1] && self.arrangement.deals[last].radix > 1 {
-            self.exchange_to(self.flat(&self.pass.store.lens));
+            self.exchange_to(self.flat(&self.pass.store.lens), None);
         } else if last > 0 {
             self.arrangement.deals[last].order = self.order;
         }
         self.push(Move::Store(self.holding()));
     }
 
-    fn transform(&mut self, digit: usize, lens: &[usize], ascending: bool) {
+    fn transform(&mut self, digit: usize, lens: &[usize]) {
         let mut span = 1;
-        for radix in self.radices(lens[digit], ascending) {
+        for radix in self.radices(digit, lens) {
             let deal = self.stage_deal(digit, lens, radix);
-            if span > 1 || self.mirror.is_some() || self.arrangement.deals.last() != Some(&deal) {
-                self.exchange_to(deal);
+            if span > 1 || self.arrangement.deals.last() != Some(&deal) {
+                self.exchange_to(deal, None);
             }
             self.push(Move::Stage { deal: self.holding().deal, span });
             self.span = span;
             span *= radix;
         }
+        self.is_ascending[self.pass.axis_of(digit)] ^= true;
     }
 
-    fn radices(&self, len: usize, ascending: bool) -> Vec<usize> {
-        let mut radices = fewest_factors(len, self.dealing.most_radix);
-        if ascending {
+    fn radices(&self, digit: usize, lens: &[usize]) -> Vec<usize> {
+        let mut radices = fewest_factors(lens[digit], self.dealing.most_radix);
+        if self.is_ascending[self.pass.axis_of(digit)] {
             radices.reverse();
         }
         radices
     }
 
-    fn exchange_to(&mut self, deal: Deal) {
+    fn exchange_to(&mut self, deal: Deal, gather: Option<(usize, Gather)>) {
         let from = self.holding().deal;
         self.arrangement.deals.push(deal);
-        let mirror = self.mirror.take();
-        self.push(Move::Exchange(Exchange { from, to: from + 1, span: self.span, mirror }));
+        self.push(Move::Exchange(Exchange { from, to: from + 1, span: self.span, gather }));
         self.span = deal.counts()[deal.axis];
     }
 

@@ -1,6 +1,6 @@
 //! Searches for the shape of a pass's kernel: radices, lanes and work-items.
 
-use super::cost::{Footprint, memory_cost, pass_cost, work_per_deal};
+use super::cost::{Demand, Traffic, work_per_deal};
 use super::deals::{Arrangement, Dealing};
 use super::pass::Pass;
 use super::tuning::Budget;
@@ -21,39 +21,69 @@ impl Geometry {
         Arrangement::new(pass, self.dealing, self.lanes)
     }
 
-    /// How many groups of this kernel should fit on a compute unit.
-    pub(crate) fn resident_groups(&self, pass: &Pass, budget: &Budget) -> usize {
-        Footprint::new(budget, &self.arrange(pass), self.group_size, self.split)
-            .resident_groups(budget, self.group_size)
+    /// Whether a geometry from elsewhere makes a kernel that is right and within the budget.
+    pub(super) fn fits(&self, pass: &Pass, budget: &Budget) -> bool {
+        let is_sane = (2..=2 * budget.most_radix).contains(&self.dealing.most_radix)
+            && (1..=budget.tile_points).contains(&self.lanes)
+            && (1..=budget.group_size).contains(&self.group_size);
+        is_sane && {
+            let arrangement = self.arrange(pass);
+            arrangement.deals.iter().all(|deal| deal.points() <= budget.tile_points)
+                && arrangement.local_bytes(budget.point_bytes, self.split) <= budget.local_bytes()
+        }
+    }
+
+    pub(super) fn demand(&self, pass: &Pass, budget: &Budget) -> Demand {
+        let arrangement = self.arrange(pass);
+        let (traffic, work) = (Traffic::new(pass, &arrangement), work_per_deal(pass, &arrangement));
+        Demand::new(budget, pass, &arrangement, (self.group_size, self.split), traffic, &work)
     }
 }
 
-/// The geometries that fit the budget, each with its cost, the cheapest first.
-pub(super) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<(f64, Geometry)> {
+/// A geometry with what it asks of the device, and its cost in a launch of its own.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rated {
+    pub(super) geometry: Geometry,
+    pub(super) demand: Demand,
+    pub(super) cost: f64,
+}
+
+/// The geometries that fit the budget, the cheapest first.
+pub(super) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
     let mut rated = Vec::new();
     for (dealing, mut arrangement) in dealings(pass, budget) {
-        let work = work_per_deal(&arrangement);
+        let work = work_per_deal(pass, &arrangement);
         let line_points = arrangement.deals.iter().map(|deal| deal.points()).max().unwrap_or(1);
         for lanes in budget.lane_counts(line_points) {
             arrangement.set_lanes(lanes);
-            let memory = memory_cost(pass, &arrangement);
-            let points = arrangement.exchanged_points();
-            let fits = |&split: &bool| match split {
-                false => points * budget.point_bytes <= budget.local_bytes(),
-                true => points * budget.point_bytes > budget.local_bytes().min(LEAST_SPLIT_BYTES),
+            let traffic = Traffic::new(pass, &arrangement);
+            let [whole, halved] =
+                [false, true].map(|split| arrangement.local_bytes(budget.point_bytes, split));
+            let room = budget.local_bytes();
+            let fits = |&split: &bool| {
+                if split {
+                    halved <= room && whole > room.min(LEAST_SPLIT_BYTES)
+                } else {
+                    whole <= room
+                }
             };
             for group_size in group_sizes(&arrangement, budget) {
                 for split in [false, true].into_iter().filter(fits) {
+                    let demand = Demand::new(
+                        budget,
+                        pass,
+                        &arrangement,
+                        (group_size, split),
+                        traffic,
+                        &work,
+                    );
                     let geometry = Geometry { dealing, lanes, group_size, split };
-                    rated.push((
-                        pass_cost(budget, pass, &arrangement, &geometry, (memory, &work)),
-                        geometry,
-                    ));
+                    rated.push(Rated { geometry, demand, cost: demand.alone(budget) });
                 }
             }
         }
     }
-    rated.sort_by(|a, b| a.0.total_cmp(&b.0));
+    rated.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     rated
 }
 

@@ -1,7 +1,8 @@
 //! The ways to run a schedule's passes as kernel launches.
 
-use super::cost::Footprint;
-use super::geometry::{Geometry, ranked_geometries};
+use super::cost::{Demand, relay_cost};
+use super::geometry::{Geometry, Rated, ranked_geometries};
+use super::pass::{Pass, Source};
 use super::relay::Blocks;
 use super::request::Request;
 use super::schedule::Schedule;
@@ -13,94 +14,102 @@ pub(crate) struct Launch {
     pub(crate) first_pass: usize,
     /// Of each pass. They agree on the group size and on splitting exchanges.
     pub(crate) geometries: Vec<Geometry>,
-    pub(crate) relay: Option<Relay>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Relay {
-    pub(crate) blocks: Blocks,
-    /// How far the first pass runs ahead of the second. It is at least a block.
-    pub(crate) lead_bytes: usize,
+    pub(crate) relay: Option<Blocks>,
 }
 
 impl Launch {
     pub(crate) fn passes(&self) -> std::ops::Range<usize> {
         self.first_pass..self.first_pass + self.geometries.len()
     }
+
+    /// The local memory that a group can have without leaving room for fewer groups on its unit.
+    pub(crate) fn local_bytes_to_spare(&self, schedule: &Schedule, budget: &Budget) -> usize {
+        let each = schedule.passes[self.passes()].iter().zip(&self.geometries);
+        let groups = each.map(|(pass, geometry)| {
+            geometry.demand(pass, budget).footprint.resident_groups(budget)
+        });
+        budget.local_bytes_each(groups.min().unwrap_or(1))
+    }
 }
 
-/// How many of each pass's geometries are tried in a relay.
-const RELAY_TRIES: usize = 60;
+/// How many of each pass's geometries are kept.
+const KEPT: usize = 160;
 
-/// For each pass, the launches that can start with it and their costs, the cheapest first.
+/// For each pass, the launches that can start with it and their costs in copies of the first pass's
+/// data, the cheapest first.
 pub(crate) fn launch_options(
     request: &Request,
     schedule: &Schedule,
     budget: &Budget,
 ) -> Vec<Vec<(f64, Launch)>> {
     let passes = &schedule.passes;
-    let mut ranked: Vec<Vec<(f64, Geometry)>> = Vec::new();
+    let mut ranked: Vec<Vec<Rated>> = Vec::new();
     for (number, pass) in passes.iter().enumerate() {
         let twin = passes[..number].iter().position(|other| other.does_the_same_as(pass));
-        ranked.push(
-            twin.map_or_else(|| ranked_geometries(pass, budget), |twin| ranked[twin].clone()),
-        );
+        ranked.push(twin.map_or_else(
+            || best_of_each_kind(&ranked_geometries(pass, budget)),
+            |twin| ranked[twin].clone(),
+        ));
     }
-    let options = |first_pass: usize| {
-        let size = schedule.relative_size(first_pass);
-        let alone = |&(cost, geometry): &(f64, Geometry)| {
-            (cost * size, Launch { first_pass, geometries: vec![geometry], relay: None })
+    let size = |pass: &Pass| pass.moved_bytes() / passes[0].load.bytes();
+    let options = |(first_pass, pass): (usize, &Pass)| {
+        let launch = |rated: &[&Rated], relay| Launch {
+            first_pass,
+            geometries: rated.iter().map(|rated| rated.geometry).collect(),
+            relay,
         };
-        let mut options: Vec<(f64, Launch)> =
-            ranked[first_pass].iter().take(4 * RELAY_TRIES).map(alone).collect();
-        let pair = passes.get(first_pass + 1).map(|second| [&passes[first_pass], second]);
+        let mut options: Vec<_> = ranked[first_pass]
+            .iter()
+            .map(|rated| (rated.cost * size(pass), launch(&[rated], None)))
+            .collect();
+        let pair = passes.get(first_pass + 1).map(|second| [pass, second]);
         if let Some((pair, blocks)) =
             pair.and_then(|pair| Some((pair, Blocks::of(request, pair, budget)?)))
         {
-            let [firsts, seconds] =
-                [0, 1].map(|offset| best_of_each_kind(&ranked[first_pass + offset]));
-            for (first_cost, first) in &firsts {
-                let matches = |(_, second): &&(f64, Geometry)| {
-                    (second.group_size, second.split) == (first.group_size, first.split)
-                };
-                for (second_cost, second) in seconds.iter().filter(matches) {
-                    let geometries = [*first, *second];
-                    let footprints = [0, 1].map(|p| {
-                        Footprint::new(
-                            budget,
-                            &geometries[p].arrange(pair[p]),
-                            first.group_size,
-                            first.split,
-                        )
-                    });
-                    let [a, b] = footprints
-                        .each_ref()
-                        .map(|footprint| footprint.resident_groups(budget, first.group_size));
-                    let crowding =
-                        1.0 + 0.25 / a.min(b) as f64 + 0.02 * (a.max(b) / a.min(b)) as f64;
-                    let cache = 0.62 + 0.2 * blocks.bytes as f64 / (12 << 20) as f64;
-                    let relay = Some(Relay { blocks, lead_bytes: (8 << 20).max(blocks.bytes) });
-                    let launch = Launch { first_pass, geometries: geometries.to_vec(), relay };
-                    options.push(((first_cost + second_cost) * size * cache * crowding, launch));
+            let kernel = |rated: &Rated| (rated.geometry.group_size, rated.geometry.split);
+            for first in &ranked[first_pass] {
+                for second in
+                    ranked[first_pass + 1].iter().filter(|second| kernel(second) == kernel(first))
+                {
+                    let cost = cost_as_relay(budget, pair, [&first.demand, &second.demand], blocks);
+                    options.push((
+                        cost * (size(pair[0]) + size(pair[1])),
+                        launch(&[first, second], Some(blocks)),
+                    ));
                 }
             }
             options.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
         options
     };
-    (0..passes.len()).map(options).collect()
+    passes.iter().enumerate().map(options).collect()
 }
 
-/// The cheapest geometry for each number of lanes, group size and kind of exchange.
-fn best_of_each_kind(ranked: &[(f64, Geometry)]) -> Vec<(f64, Geometry)> {
-    let kind = |geometry: &Geometry| (geometry.lanes, geometry.group_size, geometry.split);
-    let mut best: Vec<(f64, Geometry)> = Vec::new();
-    for rated in ranked {
-        if best.len() < RELAY_TRIES && best.iter().all(|(_, other)| kind(other) != kind(&rated.1)) {
-            best.push(*rated);
-        }
-    }
-    best
+pub(super) fn cost_as_relay(
+    budget: &Budget,
+    passes: [&Pass; 2],
+    demands: [&Demand; 2],
+    blocks: Blocks,
+) -> f64 {
+    let [first, second] = passes.map(Pass::moved_bytes);
+    let shares = [first, second].map(|bytes| bytes / (first + second));
+    let fullness = blocks.bytes as f64 / budget.limits.relay_reach().unwrap_or(blocks.bytes) as f64;
+    relay_cost(budget, demands, shares, fullness, passes[0].store.place.source == Source::Scratch)
+}
+
+/// The cheapest geometries, of those that differ in more than the order of radices.
+fn best_of_each_kind(ranked: &[Rated]) -> Vec<Rated> {
+    let kind = |Rated { geometry, .. }: &Rated| {
+        (
+            geometry.lanes,
+            geometry.group_size,
+            geometry.split,
+            geometry.dealing.most_radix,
+            geometry.dealing.staged,
+        )
+    };
+    let mut kinds = std::collections::HashSet::new();
+    ranked.iter().filter(|rated| kinds.insert(kind(rated))).take(KEPT).copied().collect()
 }
 
 /// The cheapest sequence of launches that runs every pass once, and its cost.

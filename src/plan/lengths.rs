@@ -58,23 +58,61 @@ pub(super) fn butterfly_work(radix: usize) -> f64 {
     small_factors(radix).unwrap_or_default().into_iter().map(work).sum()
 }
 
-/// Instructions per point that each further stage adds, for its twiddles and its exchange.
-pub(super) const STAGE_WORK: f64 = 14.0;
+/// Instructions per point that a stage adds to its butterflies, for its twiddles and its exchange.
+const STAGE_WORK: f64 = 14.0;
+/// Instructions per point of one of Rader's two reorderings, with its bank conflicts.
+const RADER_WORK: f64 = 35.0;
+
+fn transform_work(len: usize, most_radix: usize) -> f64 {
+    let per_point: f64 = fewest_factors(len, most_radix)
+        .into_iter()
+        .map(|radix| butterfly_work(radix) + STAGE_WORK)
+        .sum();
+    // Unequal radices leave work-items idle.
+    len as f64 * per_point * if len.is_power_of_two() { 1.0 } else { 1.15 }
+}
 
 /// The length of the cyclic convolution that gives a transform of `len` points in Bluestein's
 /// algorithm. The chirp is even, so its two ends may share a place: 2 len - 2 points are enough.
 pub(super) fn bluestein_len(len: usize, most_radix: usize) -> usize {
     let least = 2 * len - 2;
-    let work = |&padded: &usize| {
-        let radices = fewest_factors(padded, most_radix);
-        let per_point: f64 = radices.iter().map(|&radix| butterfly_work(radix) + STAGE_WORK).sum();
-        // Unequal radices leave work-items idle.
-        let unevenness = if padded.is_power_of_two() { 1.0 } else { 1.1 };
-        (padded as f64 * per_point * unevenness) as u64
-    };
     let padded =
         [1, 3, 5, 7, 9, 15, 25, 27].map(|odd| odd * least.div_ceil(odd).next_power_of_two());
-    padded.into_iter().min_by_key(work).unwrap_or(least)
+    padded
+        .into_iter()
+        .min_by_key(|&padded| transform_work(padded, most_radix) as u64)
+        .unwrap_or(least)
+}
+
+/// How a transform is done within one tile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Method {
+    Butterflies,
+    Rader,
+    Bluestein { padded: usize },
+}
+
+impl Method {
+    pub(super) fn of(len: usize, most_radix: usize) -> Self {
+        if has_butterflies(len) {
+            return Self::Butterflies;
+        }
+        let padded = bluestein_len(len, most_radix);
+        let is_prime = || (2..=len.isqrt()).all(|factor| !len.is_multiple_of(factor));
+        let rader_wins = has_butterflies(len - 1)
+            && transform_work(len - 1, most_radix) + RADER_WORK * (len as f64)
+                < transform_work(padded, most_radix);
+        if rader_wins && is_prime() { Self::Rader } else { Self::Bluestein { padded } }
+    }
+
+    /// The room that a line of `len` takes in a tile. Rader keeps one point whole beside the halves.
+    pub(super) fn held(self, len: usize) -> usize {
+        match self {
+            Self::Butterflies => len,
+            Self::Rader => len + 2,
+            Self::Bluestein { padded } => padded,
+        }
+    }
 }
 
 /// The smallest length from `len` on whose prime factors are 2, 3, 5 and 7, or `None` if there is
@@ -107,6 +145,16 @@ mod tests {
         assert_eq!(fewest_factors(1080, 16), [12, 10, 9]);
         assert_eq!(fewest_factors(8192, 32), [32, 16, 16]);
         assert_eq!(fewest_factors(62, 8), [31, 2]);
+    }
+
+    #[test]
+    fn rader_takes_the_primes_that_follow_smooth_numbers() {
+        let methods = [31, 127, 1009, 4099, 1025].map(|len| Method::of(len, 32));
+        let bluestein = |padded| Method::Bluestein { padded };
+        assert_eq!(
+            methods,
+            [Method::Butterflies, Method::Rader, Method::Rader, bluestein(9216), bluestein(2048)]
+        );
     }
 
     #[test]

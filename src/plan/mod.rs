@@ -18,11 +18,14 @@ mod limits;
 pub(crate) mod map;
 mod number;
 pub(crate) mod pass;
+mod record;
 pub(crate) mod relay;
 pub(crate) mod request;
 pub(crate) mod schedule;
 mod splits;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod transforms;
 pub(crate) mod tuning;
 mod walk;

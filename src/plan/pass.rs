@@ -28,6 +28,15 @@ pub(crate) struct Side {
     pub(crate) bounds: Vec<Bound>,
     /// Of every digit.
     pub(crate) lens: Vec<usize>,
+    /// Of one item, without padding.
+    pub(super) elements: usize,
+}
+
+impl Side {
+    /// Of one item.
+    pub(super) fn bytes(&self) -> f64 {
+        self.elements as f64 * self.place.format.size() as f64
+    }
 }
 
 impl Pass {
@@ -37,6 +46,11 @@ impl Pass {
 
     pub(crate) fn lines_per_item(&self) -> usize {
         self.loops.iter().map(|&digit| self.loop_len(digit)).product()
+    }
+
+    /// The mean of the bytes loaded and stored for one item.
+    pub(super) fn moved_bytes(&self) -> f64 {
+        (self.load.bytes() + self.store.bytes()) / 2.0
     }
 
     /// The digit along which the lanes of a tile lie.
@@ -93,6 +107,10 @@ pub(crate) enum Table {
     /// The spectrum of the conjugate chirp, padded to the product of `digits` and divided by it, in
     /// the order in which a transform by those digits leaves it.
     ChirpSpectrum { len: usize, digits: Vec<usize> },
+    /// As the two parts of entry `k`: a generator's power `k` modulo `prime`, and `k`'s logarithm.
+    Powers { prime: usize },
+    /// The spectrum of `w(prime)` to that generator's inverse powers, divided by their number.
+    RootSpectrum { prime: usize },
 }
 
 impl Table {
@@ -109,7 +127,8 @@ impl Table {
                 let fine = 1 << Self::fine_bits(*len);
                 fine + len.div_ceil(fine)
             }
-            Self::Chirp { len } => *len,
+            Self::Chirp { len } | Self::Powers { prime: len } => *len,
+            Self::RootSpectrum { prime } => prime - 1,
             Self::ChirpSpectrum { digits, .. } => digits.iter().product(),
         }
     }
@@ -125,12 +144,34 @@ pub(crate) enum Step {
     Pair(usize),
     /// From here on it does.
     Unpair(usize),
-    /// From the spectrum of `half` pairs to their half spectrum, whose lengths are given.
-    Untangle { digit: usize, half: usize, lens: Vec<usize> },
-    /// From a half spectrum to the `half` points whose transform, the next one, gives its pairs.
-    Tangle { digit: usize, half: usize },
+    /// An exchange in which each point along `digit` is made from others. It leaves these lengths.
+    Gather { digit: usize, gather: Gather, lens: Vec<usize> },
+    /// Rader's product along `digit`, between the two transforms for this prime.
+    ConvolveWithRoots { digit: usize, prime: usize },
     /// Acts on each sample within the bounds.
     Sample(Action, Vec<Bound>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Gather {
+    /// From the spectrum of so many pairs to their half spectrum.
+    Untangle(usize),
+    /// From a half spectrum to so many points, whose transform gives its pairs.
+    Tangle(usize),
+    /// Sets point 0 aside, and puts the others in the order of a generator's powers modulo this prime.
+    ToPowers(usize),
+    FromPowers(usize),
+}
+
+impl Gather {
+    /// The points that it leaves.
+    pub(crate) fn len(self) -> usize {
+        match self {
+            Self::Untangle(half) => half + 1,
+            Self::ToPowers(prime) => prime - 1,
+            Self::Tangle(len) | Self::FromPowers(len) => len,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -11,6 +11,9 @@ pub(crate) const MOST_BLOCKS: usize = 8191;
 /// Smaller blocks would only add traffic on the counters.
 const LEAST_BLOCK_BYTES: usize = 128 << 10;
 
+/// The first pass stays this far ahead, so that the second seldom waits.
+const LEAD_BYTES: usize = 8 << 20;
+
 /// How the data of two passes falls into blocks that they treat independently.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Blocks {
@@ -59,6 +62,11 @@ impl Blocks {
         }
         let bytes = item_bytes / per_item;
         (LEAST_BLOCK_BYTES..=reach).contains(&bytes).then_some(Self { per_item, bytes })
+    }
+
+    /// How many of its groups the second pass stays behind the first, given its groups in a block.
+    pub(crate) fn lag(&self, groups: usize) -> usize {
+        (groups * LEAD_BYTES / self.bytes).max(groups)
     }
 
     pub(crate) fn lines(&self, pass: &Pass) -> usize {

@@ -60,13 +60,6 @@ impl Schedule {
         let apart = Request { fusion: Fusion::WithinIterations, ..request.clone() };
         (request.fusion == Fusion::Full).then(|| Self::new(&apart, splits, budget)).flatten()
     }
-
-    /// The cells that a pass moves, as a share of those that the first one loads.
-    pub(super) fn relative_size(&self, pass: usize) -> f64 {
-        let cells = |lens: &[usize]| lens.iter().map(|&len| len as f64).product::<f64>();
-        let pass = &self.passes[pass];
-        cells(&pass.load.lens).min(cells(&pass.store.lens)) / cells(&self.passes[0].load.lens)
-    }
 }
 
 impl Pass {

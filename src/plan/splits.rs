@@ -1,7 +1,7 @@
 //! Chooses how each axis is split into digits.
 
 use super::cuts::Cutter;
-use super::lengths::{balanced, bluestein_len, divisors, fewest_factors, has_butterflies};
+use super::lengths::{Method, balanced, bluestein_len, divisors, fewest_factors, has_butterflies};
 use super::request::Request;
 use super::transforms::is_paired;
 use super::tuning::Budget;
@@ -41,25 +41,41 @@ pub(super) fn ranked_splits(request: &Request, budget: &Budget) -> Vec<Splits> {
     rated.into_iter().filter(|(cost, ..)| cost.is_finite()).map(|(.., splits)| splits).collect()
 }
 
+/// Whether digits from elsewhere make up the transforms along `axis`.
+pub(super) fn is_valid_split(request: &Request, axis: usize, digits: &[usize]) -> bool {
+    let product = digits.iter().try_fold(1_usize, |product, &digit| product.checked_mul(digit));
+    match (request.transforms_along(axis).next(), digits) {
+        (None, _) => digits == [request.shape[axis]],
+        (Some((along, _)), [only]) => *only == along.len,
+        (Some((along, _)), _) => {
+            let convolves = |total| {
+                !has_butterflies(along.len) && (2 * along.len - 2..4 * along.len).contains(&total)
+            };
+            digits.len() > 1
+                && digits.iter().all(|&digit| digit > 1 && has_butterflies(digit))
+                && product.is_some_and(|total| total == along.len || convolves(total))
+        }
+    }
+}
+
 /// The splits of one axis whose digits each fit a tile, starting with the plainest.
 fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
     let Some((along, _)) = request.transforms_along(axis).next() else {
         return vec![vec![request.shape[axis]]];
     };
-    let padded =
-        |len| if has_butterflies(len) { len } else { bluestein_len(len, budget.most_radix) };
     let len = along.len;
+    let in_tile = |len| Method::of(len, budget.most_radix).held(len);
     let held = |(_, is_real)| {
-        if is_real && is_paired(len) { padded(len / 2).max(len / 2 + 1) } else { padded(len) }
+        if is_real && is_paired(len) { in_tile(len / 2).max(len / 2 + 1) } else { in_tile(len) }
     };
     let mut splits = Vec::new();
     if request.transforms_along(axis).map(held).all(|held| held <= budget.tile_points) {
         splits.push(vec![len]);
-        if !has_butterflies(len) {
+        if !has_butterflies(len) || budget.is_latency_bound {
             return splits;
         }
     }
-    let total = padded(len);
+    let total = if has_butterflies(len) { len } else { bluestein_len(len, budget.most_radix) };
     let fewest = fewest_factors(total, budget.tile_points);
     let mut in_two: Vec<usize> = divisors(total);
     in_two.retain(|&digit| {

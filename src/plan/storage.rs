@@ -43,7 +43,8 @@ impl Storage<'_> {
                     )
                 }
             };
-            Side { place, bounds, lens: cells.lens.clone() }
+            let elements = cells.axes.iter().map(|axis| axis.live.len()).product();
+            Side { place, bounds, lens: cells.lens.clone(), elements }
         };
         let pass =
             |(number, segment)| self.pass(segment, side(number, false), side(number + 1, true));

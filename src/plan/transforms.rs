@@ -3,9 +3,9 @@
 //! Every transform here has the forward sign. An inverse is one between two conjugations.
 
 use super::cells::{Cells, Fold};
-use super::lengths::{bluestein_len, has_butterflies};
+use super::lengths::{Method, has_butterflies};
 use super::map::{Bound, Form};
-use super::pass::{Action, Step, Table};
+use super::pass::{Action, Gather, Step, Table};
 use super::request::{Along, Unary, Verb};
 use super::walk::Walk;
 
@@ -170,20 +170,18 @@ impl Walk<'_> {
         if is_paired(len) {
             self.push(Step::Pair(digit));
             self.within_tile(digit, half);
-            self.cells.lens[digit] = half + 1;
-            self.push(Step::Untangle { digit, half, lens: self.cells.lens.clone() });
+            self.gather(digit, Gather::Untangle(half));
         } else {
             self.within_tile(digit, len);
-            self.cells.lens[digit] = half + 1;
         }
-        self.unit.held = self.unit.held.max(half + 1);
+        self.cells.lens[digit] = half + 1;
     }
 
     fn digit_to_real(&mut self, digit: usize, len: usize) {
         let half = len / 2;
         if is_paired(len) {
             self.real_ends(self.cells.digit(digit), len, 1);
-            self.push(Step::Tangle { digit, half });
+            self.gather(digit, Gather::Tangle(half));
             self.within_tile(digit, half);
             self.push(Step::Unpair(digit));
         } else {
@@ -196,18 +194,45 @@ impl Walk<'_> {
         self.unit.held = self.unit.held.max(half + 1);
     }
 
-    fn butterflies(&mut self, digit: usize, len: usize) {
+    /// The digits' lengths with `digit` at `len`, which the tile then has to hold.
+    fn holding(&mut self, digit: usize, len: usize) -> Vec<usize> {
+        self.unit.held = self.unit.held.max(len);
         let mut lens = self.cells.lens.clone();
         lens[digit] = len;
+        lens
+    }
+
+    fn butterflies(&mut self, digit: usize, len: usize) {
+        let lens = self.holding(digit, len);
         self.push(Step::Transform { digit, lens });
-        self.unit.held = self.unit.held.max(len);
+    }
+
+    fn gather(&mut self, digit: usize, gather: Gather) {
+        let lens = self.holding(digit, gather.len());
+        self.push(Step::Gather { digit, gather, lens });
     }
 
     fn within_tile(&mut self, digit: usize, len: usize) {
-        if has_butterflies(len) {
-            return self.butterflies(digit, len);
+        let method = Method::of(len, self.most_radix);
+        self.unit.held = self.unit.held.max(method.held(len));
+        match method {
+            Method::Butterflies => self.butterflies(digit, len),
+            Method::Rader => self.rader(digit, len),
+            Method::Bluestein { padded } => self.bluestein(digit, len, padded),
         }
-        let padded = bluestein_len(len, self.most_radix);
+    }
+
+    /// The second transform has the forward sign too. That reverses its results, which the order
+    /// of the roots makes up for.
+    fn rader(&mut self, digit: usize, prime: usize) {
+        self.gather(digit, Gather::ToPowers(prime));
+        self.butterflies(digit, prime - 1);
+        self.push(Step::ConvolveWithRoots { digit, prime });
+        self.butterflies(digit, prime - 1);
+        self.gather(digit, Gather::FromPowers(prime));
+    }
+
+    fn bluestein(&mut self, digit: usize, len: usize, padded: usize) {
         let position = self.cells.digit(digit);
         self.chirp(position.clone(), len);
         self.clear_outside(position.clone(), len);

@@ -120,15 +120,6 @@ impl Budget {
             .saturating_sub(RESERVED_PER_GROUP + LOCAL_OVERHEAD)
             .min(self.local_bytes())
     }
-
-    /// The registers that a work-item may have if so many groups are to share a compute unit.
-    pub(crate) fn register_cap(&self, group_size: usize, groups: usize) -> Option<usize> {
-        let items = group_size.next_multiple_of(self.tuning.wave) * groups;
-        let cap =
-            self.tuning.unit_register_bytes / 4 / items.next_multiple_of(4 * self.tuning.wave) / 8
-                * 8;
-        self.limits.caps_registers().then_some(cap.clamp(64, 255))
-    }
 }
 
 /// Local memory that drivers and relays take for themselves.

@@ -1,6 +1,6 @@
 //! Compiled kernels, their arguments, and launches.
 
-use std::ffi::CString;
+use std::ffi::CStr;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -15,9 +15,9 @@ use super::{Queue, lock};
 use crate::error::{Error, ErrorKind, Result};
 
 /// No fast-math flags: they cost up to three digits.
-const OPTIONS: &str = "-cl-std=CL1.2";
+const OPTIONS: &CStr = c"-cl-std=CL1.2";
 /// Makes NVIDIA's compiler log registers and spills. The binary is the same.
-const VERBOSE_NVIDIA_OPTION: &str = "-cl-nv-verbose";
+const VERBOSE_NVIDIA_OPTIONS: &CStr = c"-cl-std=CL1.2 -cl-nv-verbose";
 
 /// A kernel that any thread can launch on any queue of its device.
 pub(crate) struct Kernel {
@@ -82,25 +82,24 @@ impl Kernel {
         })
     }
 
-    fn load(settings: &Settings, source: &str, name: &str, options: &str) -> Option<Self> {
-        let binary = settings.disk.load(&binary_key(source, options))?;
+    fn load(settings: &Settings, source: &str, name: &str) -> Option<Self> {
+        let binary = settings.disk.load(&binary_key(source))?;
         let (context, device) = (&settings.context.raw, settings.context.info.id);
         let attempt = || {
             // SAFETY: the checksum covers the binary, its source, the device and the driver.
             let program = unsafe { cl::Program::from_binary(context, device, &binary) }?;
-            program.build(device, &joined(&[OPTIONS, options])?)?;
+            program.build(device, OPTIONS)?;
             Self::new(settings, &program, name)
         };
         attempt().inspect_err(|error| log::debug!("cached binary of {name} refused: {error}")).ok()
     }
 
-    fn compile(settings: &Settings, source: &str, name: &str, options: &str) -> Result<Self> {
+    fn compile(settings: &Settings, source: &str, name: &str) -> Result<Self> {
         let info = &settings.context.info;
         let verbose =
             info.limits.nvidia_compute_capability.is_some() && log::log_enabled!(log::Level::Debug);
         let program = cl::Program::from_source(&settings.context.raw, source)?;
-        let verbosity = if verbose { VERBOSE_NVIDIA_OPTION } else { "" };
-        let built = program.build(info.id, &joined(&[OPTIONS, options, verbosity])?);
+        let built = program.build(info.id, if verbose { VERBOSE_NVIDIA_OPTIONS } else { OPTIONS });
         let log = program.build_log(info.id);
         let kernel = built.and_then(|()| Self::new(settings, &program, name)).map_err(|error| {
             if error.kind() == ErrorKind::OutOfMemory {
@@ -117,7 +116,7 @@ impl Kernel {
         if settings.disk.is_on() {
             match program.binary(info.id) {
                 Ok(binary) if !binary.is_empty() => {
-                    settings.disk.store(&binary_key(source, options), &binary)
+                    settings.disk.store(&binary_key(source), &binary)
                 }
                 _ => log::debug!("the driver gave no binary of {name}"),
             }
@@ -132,39 +131,24 @@ impl fmt::Debug for Kernel {
     }
 }
 
-fn binary_key<'a>(source: &'a str, options: &'a str) -> [&'a str; 4] {
-    ["program", OPTIONS, options, source]
-}
-
-fn joined(options: &[&str]) -> Result<CString> {
-    let options: Vec<&str> = options.iter().copied().filter(|option| !option.is_empty()).collect();
-    CString::new(options.join(" ")).map_err(|_| Error::invalid("a compiler option holds a NUL"))
+fn binary_key(source: &str) -> [&str; 3] {
+    ["program", OPTIONS.to_str().unwrap_or_default(), source]
 }
 
 impl Device {
     /// The kernel `name` of `source`: from memory, from disk, or compiled. Threads compile
     /// different sources at the same time.
     pub(crate) fn kernel(&self, source: &str, name: &str) -> Result<(Arc<Kernel>, Build)> {
-        self.kernel_with_options(source, name, "")
-    }
-
-    /// As [`Self::kernel`], with more options for the compiler.
-    pub(crate) fn kernel_with_options(
-        &self,
-        source: &str,
-        name: &str,
-        options: &str,
-    ) -> Result<(Arc<Kernel>, Build)> {
         let (settings, start) = (self.settings(), Instant::now());
         let mut origin = Origin::Memory;
-        let key = (source.to_owned(), format!("{name} {options}"));
+        let key = (source.to_owned(), name.to_owned());
         let kernel = settings.context.kernels.get_or_make(key, || {
             origin = Origin::DiskCache;
-            if let Some(kernel) = Kernel::load(settings, source, name, options) {
+            if let Some(kernel) = Kernel::load(settings, source, name) {
                 return Ok((kernel, 0));
             }
             origin = Origin::Compiled;
-            Ok((Kernel::compile(settings, source, name, options)?, 0))
+            Ok((Kernel::compile(settings, source, name)?, 0))
         })?;
         let build = Build { time: start.elapsed(), origin };
         log::debug!("kernel {name}: {origin:?} in {:?}", build.time);

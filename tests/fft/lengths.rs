@@ -54,13 +54,22 @@ fn batches_that_do_not_fill_a_group() {
 fn primes() {
     check_named(
         &device(),
-        &["c32 17", "c64 31", "c32 37", "c32 127 inverse", "c64 257 in-place", "c32 1009"],
+        &[
+            "c32 17",
+            "c64 31",
+            "c32 37",
+            "c32 127 inverse",
+            "c64 257 in-place",
+            "c32 1009",
+            "c32 47",
+            "c32 43x6",
+        ],
     );
 }
 
 #[test]
 fn real_lengths() {
-    let names = ["r32 1", "r32 2", "r32 4", "r32 15", "r32 1024", "r64 74", "r32 37"];
+    let names = ["r32 1", "r32 2", "r32 4", "r32 15", "r32 1024", "r64 74", "r32 37", "r32 94"];
     for name in names {
         check_named(&device(), &[name, &format!("{name} inverse")]);
     }

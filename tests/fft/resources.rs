@@ -92,3 +92,17 @@ fn a_plan_says_whether_it_was_compiled() {
     assert!(!first.cache_hit() && second.cache_hit());
     assert!(first.to_string().contains("pass 1"));
 }
+
+#[test]
+fn a_measured_plan_is_right_and_is_kept() {
+    let folder = tempfile::tempdir().unwrap();
+    let device =
+        Device::builder().cache_folder(folder.path()).max_allocation(1 << 20).open().unwrap();
+    let passes = |fft: Fft<f32>| fft.describe().to_string().lines().next().unwrap().to_owned();
+    let builder = Fft::<f32>::builder([12]);
+    let measured = builder.clone().measure().build(&device).unwrap();
+    assert!(!measured.describe().cache_hit());
+    assert!(builder.clone().measure().build(&device).unwrap().describe().cache_hit());
+    assert_eq!(passes(builder.build(&device).unwrap()), passes(measured));
+    Case::named("c32 12").check(&device);
+}

@@ -1,0 +1,96 @@
+//! Finds a transform's kernels: those that a measurement chose, or else the cost model's.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::norm::Direction;
+use super::spec::Spec;
+use crate::Device;
+use crate::engine::{Executable, Preparation, Trial, fastest_plan};
+use crate::error::Result;
+use crate::plan::request::{Precision, Request};
+
+/// Enough data to be bound by memory, not by launches or by the cache.
+const TRIAL_BYTES: u64 = 256 << 20;
+
+pub(super) fn prepare(
+    device: &Device,
+    spec: &Spec,
+    direction: Direction,
+    in_place: bool,
+) -> Result<(Arc<Executable>, Preparation)> {
+    let (request, start) = (spec.request(direction, in_place), Instant::now());
+    let name = record_name(device, spec, direction, &request);
+    let mut record = device.load_record(&name).and_then(|bytes| String::from_utf8(bytes).ok());
+    let measures = record.is_none() && spec.measures;
+    if measures {
+        // On a queue of its own, the caller's work is neither timed nor waited for.
+        let measured = measure(&device.new_queue()?.device(), spec, direction, &request)?;
+        device.store_record(&name, measured.as_bytes());
+        record = Some(measured);
+    }
+    let (executable, Preparation { compiled, .. }) =
+        Executable::prepare_as_recorded(device, &request, record)?;
+    Ok((executable, Preparation { time: start.elapsed(), compiled: compiled || measures }))
+}
+
+/// Stored results are found by this name, so its form never changes.
+fn record_name(device: &Device, spec: &Spec, direction: Direction, request: &Request) -> String {
+    let limits = device.limits();
+    let bytes = [&request.input, &request.output].map(|access| access.format.size());
+    format!(
+        "fft {:?} axes {:?} bytes {bytes:?} strides {:?} {:?} distances {} {} inverse {} in-place {} limits {} {} {}",
+        spec.sides(Direction::Forward)[0].shape,
+        spec.axes,
+        request.input.strides,
+        request.output.strides,
+        request.input.distance,
+        request.output.distance,
+        direction == Direction::Inverse,
+        request.in_place,
+        limits.max_group_size,
+        limits.local_memory,
+        limits.portable,
+    )
+}
+
+fn measure(
+    device: &Device,
+    spec: &Spec,
+    direction: Direction,
+    request: &Request,
+) -> Result<String> {
+    let (modelled, _) = Executable::prepare(device, request)?;
+    let (sides, limits) = (spec.sides(direction), device.limits());
+    let formats = [request.input.format, request.output.format];
+    let bytes = if limits.is_gpu { TRIAL_BYTES } else { TRIAL_BYTES / 16 };
+    let bytes = bytes.min(limits.global_memory / 16).min(limits.max_allocation) as usize;
+    let fitting = |side: usize| sides[side].extent.items_in(bytes / formats[side].size());
+    let items = fitting(0).min(fitting(1)).min(spec.batch.unwrap_or(usize::MAX)).max(1);
+    let lens = [0, 1].map(|side| {
+        sides[side].extent.len_of(items) * if formats[side].is_complex { 2 } else { 1 }
+    });
+    let (scale, levels) =
+        ((spec.points() as f64).sqrt().recip(), (spec.points() as f64).log2().max(1.0));
+    let trial =
+        |eps: f64| Trial { items, lens, scalars: &[], tolerance: 4.0 * eps * levels.sqrt() };
+    let scalars = &[scale, scale, 1.0, 1.0];
+    // SAFETY: a spec's requests have no operands, and the lengths come from its extents.
+    let plan = unsafe {
+        match request.precision {
+            Precision::Single => fastest_plan::<f32>(
+                device,
+                request,
+                &modelled,
+                &Trial { scalars, ..trial(f32::EPSILON.into()) },
+            ),
+            Precision::Double => fastest_plan::<f64>(
+                device,
+                request,
+                &modelled,
+                &Trial { scalars, ..trial(f64::EPSILON) },
+            ),
+        }
+    }?;
+    Ok(plan.record())
+}

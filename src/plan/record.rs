@@ -1,0 +1,97 @@
+//! A plan's choices as text, for keeping the result of a measurement. docs/tuning.md has the format.
+
+use super::deals::Dealing;
+use super::geometry::Geometry;
+use super::launches::Launch;
+use super::relay::Blocks;
+use super::request::Request;
+use super::schedule::Schedule;
+use super::splits::is_valid_split;
+use super::tuning::Budget;
+use super::{Limits, Plan};
+
+const HEADER: &str = "clspectra tuning 1";
+
+impl Plan {
+    pub(crate) fn record(&self) -> String {
+        let line = |word: &str, numbers: Vec<usize>| {
+            numbers.iter().fold(word.to_owned(), |line, n| format!("{line} {n}"))
+        };
+        let numbers = |geometry: &Geometry| {
+            let Geometry {
+                dealing: Dealing { most_radix, ascending, staged },
+                lanes,
+                group_size,
+                split,
+            } = *geometry;
+            [
+                most_radix,
+                ascending.into(),
+                staged[0].into(),
+                staged[1].into(),
+                lanes,
+                group_size,
+                split.into(),
+            ]
+        };
+        let axes = self.schedule.splits.iter().map(|digits| line("axis", digits.clone()));
+        let launches = self
+            .launches
+            .iter()
+            .map(|launch| line("launch", launch.geometries.iter().flat_map(numbers).collect()));
+        [HEADER.to_owned()]
+            .into_iter()
+            .chain(axes)
+            .chain(launches)
+            .map(|line| line + "\n")
+            .collect()
+    }
+
+    /// The plan that `record` describes, if it computes `request` within `limits`.
+    pub(crate) fn from_record(request: &Request, limits: &Limits, record: &str) -> Option<Self> {
+        let lines = record.strip_prefix(HEADER)?.strip_prefix('\n')?.lines();
+        let rows = |word: &'static str| {
+            let rows = lines.clone().filter_map(move |line| line.strip_prefix(word));
+            rows.map(|row| row.split_whitespace().map(|number| number.parse().ok()).collect())
+                .collect::<Option<Vec<Vec<usize>>>>()
+        };
+        let (budget, splits) = (Budget::new(request, limits), rows("axis")?);
+        let is_valid = |(axis, digits): (usize, &Vec<usize>)| is_valid_split(request, axis, digits);
+        if splits.len() != request.shape.len() || !splits.iter().enumerate().all(is_valid) {
+            return None;
+        }
+        let schedule = Schedule::new(request, splits, &budget)?;
+        let (mut launches, mut first_pass) = (Vec::new(), 0);
+        for row in rows("launch")? {
+            let geometries: Vec<Geometry> = row.chunks(7).map(geometry).collect::<Option<_>>()?;
+            let passes = schedule.passes.get(first_pass..first_pass + geometries.len())?;
+            let relay = match (passes, &geometries[..]) {
+                ([_], _) => None,
+                ([first, second], [a, b]) if (a.group_size, a.split) == (b.group_size, b.split) => {
+                    Some(Blocks::of(request, [first, second], &budget)?)
+                }
+                _ => return None,
+            };
+            if !passes.iter().zip(&geometries).all(|(pass, geometry)| geometry.fits(pass, &budget))
+            {
+                return None;
+            }
+            launches.push(Launch { first_pass, geometries, relay });
+            first_pass += passes.len();
+        }
+        (first_pass == schedule.passes.len()).then_some(Self { budget, schedule, launches })
+    }
+}
+
+fn geometry(numbers: &[usize]) -> Option<Geometry> {
+    let &[most_radix, ascending, staged_load, staged_store, lanes, group_size, split] = numbers
+    else {
+        return None;
+    };
+    let dealing = Dealing {
+        most_radix,
+        ascending: ascending == 1,
+        staged: [staged_load == 1, staged_store == 1],
+    };
+    Some(Geometry { dealing, lanes, group_size, split: split == 1 })
+}

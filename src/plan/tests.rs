@@ -1,0 +1,191 @@
+//! The planner under several vendors' limits, without a device.
+
+use super::pass::{Source, Step};
+use super::request::{Access, Along, Operation, Precision, Request};
+use super::{Limits, Plan, Vendor};
+use crate::engine::parallel::map_in_parallel;
+
+fn limits(vendor: Vendor, max_group_size: usize, local_kibibytes: usize) -> Limits {
+    Limits {
+        vendor,
+        is_gpu: vendor != Vendor::Other,
+        max_group_size,
+        local_memory: local_kibibytes << 10,
+        local_memory_cap: None,
+        max_allocation: 4 << 30,
+        global_memory: 16 << 30,
+        cache_size: 4 << 20,
+        compute_units: 132,
+        fp64: true,
+        portable: false,
+        nvidia_compute_capability: (vendor == Vendor::Nvidia).then_some((9, 0)),
+    }
+}
+
+fn h100() -> Limits {
+    limits(Vendor::Nvidia, 1024, 227)
+}
+
+fn vendors() -> [Limits; 4] {
+    [
+        h100(),
+        limits(Vendor::Amd, 256, 64),
+        limits(Vendor::Intel, 512, 64),
+        limits(Vendor::Other, 1, 32),
+    ]
+}
+
+fn complex(precision: Precision, shape: &[usize]) -> Request {
+    let axes = shape.iter().enumerate().map(|(axis, &len)| Along::new(axis, len)).collect();
+    let dense = Access::dense(precision.complex(), shape);
+    Request::new(precision, shape.to_vec(), dense.clone(), vec![Operation::Forward(axes)], dense)
+}
+
+fn real(precision: Precision, len: usize) -> Request {
+    let (samples, spectrum) = (
+        Access::dense(precision.real(), &[len]),
+        Access::dense(precision.complex(), &[len / 2 + 1]),
+    );
+    Request::new(
+        precision,
+        vec![len],
+        samples,
+        vec![Operation::ToHalfSpectrum(Along::new(0, len))],
+        spectrum,
+    )
+}
+
+/// Lengths take turns at precision, kind and placement.
+fn check_length(len: usize, limits: &Limits) {
+    let precision = if len % 3 == 2 { Precision::Double } else { Precision::Single };
+    let is_real = len % 5 == 4;
+    let request = if is_real {
+        real(precision, len)
+    } else {
+        Request { in_place: len % 7 < 3, ..complex(precision, &[len]) }
+    };
+    let context = format!("length {len} on {:?}", limits.vendor);
+    let plan = Plan::new(&request, limits).unwrap_or_else(|error| panic!("{context}: {error}"));
+    let passes = &plan.schedule.passes;
+
+    assert!(
+        plan.launches.iter().flat_map(|launch| launch.passes()).eq(0..passes.len()),
+        "{context}"
+    );
+    for (pass, geometry) in
+        passes.iter().zip(plan.launches.iter().flat_map(|launch| &launch.geometries))
+    {
+        let arrangement = geometry.arrange(pass);
+        assert!(geometry.group_size <= limits.max_group_size, "{context}");
+        assert!(
+            arrangement.local_bytes(precision.point_bytes(), geometry.split) <= limits.local_memory,
+            "{context}"
+        );
+        assert!(arrangement.registers(geometry.group_size) <= 64, "{context}");
+        assert!(
+            arrangement
+                .deals
+                .iter()
+                .all(|deal| deal.radix <= 40 && deal.lens[deal.axis] % deal.radix == 0),
+            "{context}"
+        );
+    }
+    let homes = passes.windows(2).all(|pair| pair[0].store.place == pair[1].load.place);
+    assert!(homes && passes[0].load.place.source == Source::Input, "{context}");
+    assert!(passes[passes.len() - 1].store.place.source == Source::Output, "{context}");
+
+    let steps = passes.iter().flat_map(|pass| &pass.steps);
+    let transforms = steps.filter_map(|step| {
+        if let Step::Transform { digit, lens } = step { Some(lens[*digit]) } else { None }
+    });
+    let (product, scratch) = (transforms.product::<usize>(), plan.schedule.scratch_points);
+    if super::lengths::has_butterflies(len) {
+        assert!(product == len || (is_real && 2 * product == len), "{context}");
+        assert!(scratch <= len && (scratch == 0 || passes.len() > 1), "{context}");
+    } else {
+        // Two transforms of one length: Rader's or Bluestein's, of the samples or of their pairs.
+        let (inner, half) = (product.isqrt(), if is_real && len % 2 == 0 { len / 2 } else { len });
+        assert!(
+            inner * inner == product && (inner == half - 1 || inner >= 2 * half - 2),
+            "{context}"
+        );
+    }
+}
+
+fn check_lengths(lens: impl Iterator<Item = usize>) {
+    map_in_parallel(lens.collect(), |len| {
+        vendors().iter().for_each(|limits| check_length(len, limits))
+    });
+}
+
+#[test]
+fn a_sample_of_lengths_fits_every_vendor() {
+    check_lengths((1..=600).chain((601..=100_000).step_by(211)).chain([
+        1 << 26,
+        1 << 27,
+        (1 << 27) - 39,
+    ]));
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn every_length_to_100_000_fits_every_vendor() {
+    check_lengths(1..=100_000);
+}
+
+#[test]
+fn an_h100_saves_trips_to_memory() {
+    let trips = |shape: &[usize], limits: &Limits| {
+        let plan = Plan::new(&complex(Precision::Single, shape), limits).unwrap();
+        (plan.schedule.passes.len(), plan.launches.len())
+    };
+    for shape in [&[16384][..], &[5005], &[1009], &[4099], &[128, 128], &[16, 16, 16]] {
+        assert_eq!(trips(shape, &h100()), (1, 1), "{shape:?}");
+    }
+    assert_eq!(trips(&[256, 256, 256], &h100()).1, 2);
+    assert_eq!(trips(&[512, 512], &h100()), (2, 1));
+    assert_eq!(trips(&[512, 512], &Limits { portable: true, ..h100() }), (2, 2));
+}
+
+#[test]
+fn no_double_precision_is_refused() {
+    let error = Plan::new(&complex(Precision::Double, &[8]), &Limits { fp64: false, ..h100() })
+        .unwrap_err();
+    assert_eq!(error.kind(), crate::ErrorKind::Unsupported);
+}
+
+const RECORD_OF_VERSION_1: &str =
+    "clspectra tuning 1\naxis 4 128\naxis 512\nlaunch 8 0 0 0 1 256 0 16 1 0 0 32 256 0\n";
+
+#[test]
+fn a_record_of_version_1_opens_whole() {
+    let plan =
+        Plan::from_record(&complex(Precision::Single, &[512, 512]), &h100(), RECORD_OF_VERSION_1)
+            .unwrap();
+    assert!(plan.launches[0].relay.is_some());
+    assert_eq!(plan.record(), RECORD_OF_VERSION_1);
+}
+
+#[test]
+fn a_record_that_does_not_fit_is_not_used() {
+    let request = complex(Precision::Single, &[512, 512]);
+    let changes = [
+        ("tuning 1", "tuning 10"),
+        ("4 128", "4 64"),
+        ("4 128", "0"),
+        ("axis 512\n", ""),
+        (" 1 256", " 0 256"),
+        (" 32 256", " 4096 256"),
+        (" 32 256", " 32 128"),
+        ("launch 8", "launch 0"),
+        (" 16 1 0 0 32 256 0", ""),
+        ("256 0\n", "256\n"),
+    ];
+    for (old, new) in changes {
+        let record = RECORD_OF_VERSION_1.replace(old, new);
+        assert!(Plan::from_record(&request, &h100(), &record).is_none(), "{record}");
+    }
+    assert!(
+        Plan::from_record(&request, &limits(Vendor::Amd, 256, 64), RECORD_OF_VERSION_1).is_none()
+    );
+}
