@@ -31,7 +31,13 @@ impl Description {
         if let Some(plan) = executables().next().map(|executable| &executable.plan) {
             launches = plan.launches.len();
             for launch in &plan.launches {
-                let joint = if launch.relay.is_some() { ", in a relay" } else { "" };
+                let joint = if launch.is_chain() {
+                    ", in a chain"
+                } else if launch.relay.is_some() {
+                    ", in a relay"
+                } else {
+                    ""
+                };
                 let each = plan.schedule.passes[launch.passes()].iter().zip(&launch.geometries);
                 passes.extend(each.map(|(pass, geometry)| summary(pass, geometry) + joint));
             }
@@ -47,6 +53,7 @@ impl Description {
                 "relay",
                 executables().flat_map(|e| &e.plan.launches).any(|launch| launch.relay.is_some()),
             ),
+            ("chain", executables().flat_map(|e| &e.plan.launches).any(|launch| launch.is_chain())),
         ];
         Self {
             passes,
@@ -65,7 +72,7 @@ impl Description {
         }
     }
 
-    /// How many times the data is loaded and stored.
+    /// How many times the data is loaded and stored. The passes that a loop repeats count once.
     pub fn passes(&self) -> usize {
         self.passes.len()
     }

@@ -10,7 +10,7 @@ use super::probe::{claimed_limits, proven_limits};
 use super::source::KernelSource;
 use crate::error::Result;
 use crate::plan::request::Request;
-use crate::plan::schedule::CYCLE_ITERATIONS;
+use crate::plan::schedule::Cycle;
 use crate::plan::{Limits, Plan};
 use crate::runtime::Origin;
 use crate::{Device, Queue};
@@ -131,29 +131,37 @@ impl Executable {
         let scratch = (scratch_bytes > 0).then(|| queue.scratch(scratch_bytes)).transpose()?;
         for first in (0..bindings.items).step_by(chunk_items) {
             let items = first..bindings.items.min(first + chunk_items);
-            let chunk = Chunk { bindings, scratch: scratch.as_deref(), items };
-            for (kernel, later) in self.sequence() {
+            let (chunk, count) = (
+                Chunk { bindings, scratch: scratch.as_deref(), items: items.clone() },
+                items.len(),
+            );
+            for (kernel, later, turns) in self.sequence(count) {
                 // SAFETY: the caller's promise; the chunk is within every kernel's reach and the scratch.
-                unsafe { kernel.enqueue(queue, &chunk, kernel.iteration + later) }?;
+                unsafe { kernel.enqueue(queue, &chunk, later, turns) }?;
             }
         }
         Ok(())
     }
 
-    /// The kernels in the order in which they run, each with the iterations that the cycle has added.
-    fn sequence(&self) -> impl Iterator<Item = (&LaunchKernel, u64)> {
-        // A plan with a cycle has one launch for each pass.
-        let (cycle, turns) = self
-            .plan
-            .schedule
-            .cycle
-            .as_ref()
-            .map_or((0..0, 1), |cycle| (cycle.passes.clone(), cycle.turns));
-        let stretch = |launches: std::ops::Range<usize>, turn: u64| {
-            self.kernels[launches].iter().map(move |kernel| (kernel, turn * CYCLE_ITERATIONS))
-        };
-        let (start, end) =
-            (stretch(0..cycle.start, 0), stretch(cycle.end..self.kernels.len(), turns - 1));
-        start.chain((0..turns).flat_map(move |turn| stretch(cycle.clone(), turn))).chain(end)
+    /// The kernels in the order in which they run, each with the iterations that earlier turns of
+    /// the cycle have done, and the turns that it is to do.
+    fn sequence(&self, items: usize) -> impl Iterator<Item = (&LaunchKernel, u64, u64)> {
+        let cycle = self.plan.schedule.cycle.clone().unwrap_or(Cycle {
+            passes: 0..0,
+            turns: 0,
+            iterations: 0,
+        });
+        let launch_of =
+            |pass: usize| self.plan.launches.partition_point(|launch| launch.first_pass < pass);
+        let (before, rest) = self.kernels.split_at(launch_of(cycle.passes.start));
+        let (cyclic, after) = rest.split_at(launch_of(cycle.passes.end) - before.len());
+        let at_once = cyclic.first().map_or(1, |kernel| kernel.most_turns(items));
+        let turns = (0..cycle.turns).step_by(at_once as usize).flat_map(move |turn| {
+            cyclic.iter().map(move |kernel| {
+                (kernel, turn * cycle.iterations, at_once.min(cycle.turns - turn))
+            })
+        });
+        let once = |kernel| (kernel, 0, 1);
+        before.iter().map(once).chain(turns).chain(after.iter().map(once))
     }
 }

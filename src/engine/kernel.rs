@@ -30,13 +30,14 @@ pub(super) struct LaunchKernel {
     grid: Groups,
     /// The most items that the kernel's indices reach.
     pub(super) most_items: usize,
-    pub(super) iteration: u64,
+    iteration: u64,
 }
 
 /// How the work-groups of a launch are counted.
 enum Groups {
     Alone { lines_per_item: usize, lanes: usize, most_lines: usize },
     Relay { blocks_per_item: usize, per_block: [usize; 2], lag: usize },
+    Chain { lines_per_item: [usize; 2], lanes: [usize; 2], item_points: usize },
 }
 
 /// The part of a call that one launch is given.
@@ -97,6 +98,13 @@ impl LaunchKernel {
             most_items = most_items.min(MOST_BLOCKS / blocks.per_item);
             let lag = blocks.lag(per_block[1]);
             Groups::Relay { blocks_per_item: blocks.per_item, per_block, lag }
+        } else if launch.is_chain() {
+            let lanes = [0, 1].map(|p| launch.geometries[p].lanes);
+            Groups::Chain {
+                lines_per_item: [lines_per_item, passes[1].lines_per_item()],
+                lanes,
+                item_points,
+            }
         } else {
             let most_lines =
                 (MOST_LAUNCH_POINTS / (item_points / lines_per_item)).next_multiple_of(lanes);
@@ -128,6 +136,19 @@ impl LaunchKernel {
         too_large.then(|| Limits { local_memory: limits.local_memory / 4 * 3, ..limits.clone() })
     }
 
+    /// How many turns of its cycle one launch on so many items may take.
+    pub(super) fn most_turns(&self, items: usize) -> u64 {
+        match self.grid {
+            // Even the smallest turn takes as long as this many points.
+            Groups::Chain { item_points, .. } => {
+                (MOST_LAUNCH_POINTS / (items * item_points).max(1 << 17)).max(1) as u64
+            }
+            _ => 1,
+        }
+    }
+
+    /// Starts `later` iterations after the kernel's own, and runs `turns` turns if it is a chain.
+    ///
     /// # Safety
     /// The chunk's buffers hold all that the request reaches for its items, which are at most
     /// `most_items`, and its scratch has room for them.
@@ -135,9 +156,11 @@ impl LaunchKernel {
         &self,
         queue: &Queue,
         chunk: &Chunk<'_>,
-        iteration: u64,
+        later: u64,
+        turns: u64,
     ) -> Result<()> {
-        let (mut args, items) = (self.arguments(chunk, iteration)?, chunk.items.len());
+        let counters = || queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH);
+        let (mut args, items) = (self.arguments(chunk, self.iteration + later)?, chunk.items.len());
         match self.grid {
             Groups::Alone { lines_per_item, lanes, most_lines } => {
                 let (shared, all) = (args.len(), items * lines_per_item);
@@ -161,11 +184,20 @@ impl LaunchKernel {
                 let blocks = items * blocks_per_item;
                 let lag = lag.min(blocks * second);
                 let tickets = ((blocks * second + lag) * (first + second)).div_ceil(second);
-                let counters = queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH)?;
-                let mut args = args;
+                let (counters, mut args) = (counters()?, args);
                 args.extend([Arg::Write(&counters), Arg::U32(blocks as u32), Arg::U32(lag as u32)]);
                 // SAFETY: as above, and `most_items` leaves each block a counter.
                 unsafe { queue.launch(&self.kernel, tickets, self.group_size, &args) }
+            }
+            Groups::Chain { lines_per_item, lanes, .. } => {
+                let groups: usize =
+                    (0..2).map(|p| (items * lines_per_item[p]).div_ceil(lanes[p])).sum();
+                let (counters, mut args) = (counters()?, args);
+                args.extend([Arg::Write(&counters), Arg::U32(items as u32)]);
+                // SAFETY: as above.
+                unsafe {
+                    queue.launch(&self.kernel, turns as usize * groups + 1, self.group_size, &args)
+                }
             }
         }
     }

@@ -61,13 +61,16 @@ fn soak(
     for (input, expected) in inputs.iter().zip(&mut expected) {
         relay(input, expected)?;
         plain(input, &mut output)?;
-        let typical = (shape.iter().product::<usize>() as f32).sqrt();
-        let agrees = expected
-            .to_vec()?
-            .into_iter()
-            .zip(output.to_vec()?)
-            .all(|(a, b)| (a - b).norm() < 2e-6 * typical);
-        assert!(agrees, "{shape:?} differs from separate launches");
+        let (actual, separate) = (expected.to_vec()?, output.to_vec()?);
+        let energy = |values: &mut dyn Iterator<Item = Complex32>| {
+            values.map(|z| f64::from(z.norm_sqr())).sum::<f64>()
+        };
+        let error = (energy(&mut actual.iter().zip(&separate).map(|(a, b)| a - b))
+            / energy(&mut separate.iter().copied()))
+        .sqrt();
+        let bound =
+            f64::from(f32::EPSILON) * (shape.iter().product::<usize>() as f64).log2().sqrt();
+        assert!(error <= bound, "{shape:?} differs from separate launches by {error:e}");
     }
     let ((count, _), differing) =
         (device.kernel(COUNT_DIFFERENCES, "count")?, device.zeros::<u32>(1)?);

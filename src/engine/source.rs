@@ -22,7 +22,10 @@ const PASS_FILES: [&str; 9] = [
     include_str!("../../cl/arguments.cl"),
 ];
 const ALONE_FILE: &str = include_str!("../../cl/pass.cl");
-const RELAY_FILE: &str = include_str!("../../cl/relay.cl");
+const RELAY_FILE: &str =
+    concat!(include_str!("../../cl/tickets.cl"), include_str!("../../cl/relay.cl"));
+const CHAIN_FILE: &str =
+    concat!(include_str!("../../cl/tickets.cl"), include_str!("../../cl/chain.cl"));
 
 /// Kernels use 32-bit indices as long as none in a launch exceeds about this.
 pub(super) const MOST_NARROW_INDEX: usize = 1 << 29;
@@ -69,8 +72,12 @@ impl KernelSource {
             });
             text.define(format_args!("LANES_{number}"), geometry.lanes);
             text.define_lines(format_args!("STEPS_{number}"), &listing.steps[number]);
-            if launch.relay.is_some() {
+            if passes.len() > 1 {
                 text.define(format_args!("LINES_{number}"), lines);
+                text.define(
+                    format_args!("ITERATION_{number}"),
+                    pass.iteration - passes[0].iteration,
+                );
             }
         }
         let most_lines = passes.iter().map(Pass::lines_per_item).max().unwrap_or(1);
@@ -93,7 +100,13 @@ impl KernelSource {
         text.define_arguments(&listing);
         text.0.extend(PASS_FILES);
         text.append_custom_code(&listing);
-        text.0.push_str(if launch.relay.is_some() { RELAY_FILE } else { ALONE_FILE });
+        match plan.schedule.cycle.as_ref().filter(|_| launch.is_chain()) {
+            Some(cycle) => {
+                text.define("TURN_ITERATIONS", cycle.iterations);
+                text.0.push_str(CHAIN_FILE);
+            }
+            None => text.0.push_str(if launch.relay.is_some() { RELAY_FILE } else { ALONE_FILE }),
+        }
         Self { text: text.0, listing, is_wide, local_bytes: slots * slot_bytes + first_bytes }
     }
 }

@@ -13,15 +13,15 @@ const SECTOR: f64 = 32.0;
 const CACHE_LINE: f64 = 128.0;
 
 /// What runs of one sector add to a load and to a store, and how fast that falls for longer runs.
-const SHORT_LOADS: f64 = 0.426;
-const SHORT_STORES: f64 = 0.593;
-const SHORT_RUN_DECAY: f64 = 1.53;
+const SHORT_LOADS: f64 = 0.644;
+const SHORT_STORES: f64 = 0.758;
+const SHORT_RUN_DECAY: f64 = 1.38;
 /// What it adds when runs do not start at a sector's start, times a sector over the run.
-const MISALIGNED_LOADS: f64 = 0.165;
-const MISALIGNED_STORES: f64 = 0.166;
+const MISALIGNED_LOADS: f64 = 0.117;
+const MISALIGNED_STORES: f64 = 0.18;
 /// The same where one instruction covers less than the tile's run, in whole sectors or not.
-const SCATTERED: f64 = 0.0451;
-const SCATTERED_AND_MISALIGNED: f64 = 0.341;
+const SCATTERED: f64 = 0.0367;
+const SCATTERED_AND_MISALIGNED: f64 = 0.147;
 
 /// The cost of touching memory in runs of so many neighbouring bytes.
 pub(super) fn segment_cost(run_bytes: usize, is_store: bool) -> f64 {
@@ -101,15 +101,15 @@ fn run_bytes(
 }
 
 /// Instructions per point, beyond those of the butterflies.
-const TWIDDLE_WORK: f64 = 8.2;
-const EXCHANGE_WORK: f64 = 7.39;
+const TWIDDLE_WORK: f64 = 4.57;
+const EXCHANGE_WORK: f64 = 4.24;
 const SPLIT_WORK: f64 = 5.17;
-const MIRROR_WORK: f64 = 48.4;
-const REORDER_WORK: f64 = 20.0;
-const STEP_WORK: f64 = 2.4;
-const JOIN_WORK: f64 = 9.72;
+const MIRROR_WORK: f64 = 37.5;
+const REORDER_WORK: f64 = 74.5;
+const STEP_WORK: f64 = 1.45;
+const JOIN_WORK: f64 = 16.9;
 /// Instructions that find the place of one butterfly.
-const PLACING_WORK: f64 = 13.6;
+const PLACING_WORK: f64 = 20.8;
 
 /// Instructions per point in each deal.
 pub(super) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> {
@@ -146,13 +146,41 @@ pub(super) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> 
 
 /// Registers for each register of data: always, in a deal of single points, whose addresses all
 /// differ, and where a second transform keeps the first one's twiddles.
-const REGISTERS_PER_DATUM: f64 = 1.04;
-const FLAT_REGISTERS: f64 = 0.772;
-const TWIDDLE_REGISTERS: f64 = 1.03;
+const REGISTERS_PER_DATUM: f64 = 1.06;
+const FLAT_REGISTERS: f64 = 0.72;
+const TWIDDLE_REGISTERS: f64 = 0.844;
+/// Registers for each register of one butterfly, and for the four-step twiddle's share of it.
+const BUTTERFLY_REGISTERS: f64 = 0.32;
+const JOIN_REGISTERS: f64 = 0.217;
+/// Registers that do not depend on the data.
+const LEAST_REGISTERS: f64 = 12.8;
+
+/// What the compiler will want for one work-item.
+fn register_bytes(
+    budget: &Budget,
+    pass: &Pass,
+    arrangement: &Arrangement,
+    group_size: usize,
+) -> usize {
+    let transforms =
+        pass.steps.iter().filter(|step| matches!(step, Step::Transform { .. })).count();
+    let joins = pass.steps.iter().any(|step| matches!(step, Step::JoinDigits { .. }));
+    let per_datum =
+        REGISTERS_PER_DATUM + if transforms > pass.tile.len() { TWIDDLE_REGISTERS } else { 0.0 };
+    let per_point = BUTTERFLY_REGISTERS + if joins { JOIN_REGISTERS } else { 0.0 };
+    let bytes = |deal: &Deal| {
+        let per_datum = per_datum + if deal.radix == 1 { FLAT_REGISTERS } else { 0.0 };
+        (per_datum * deal.rounds(group_size) as f64 + per_point)
+            * (deal.radix * budget.point_bytes) as f64
+    };
+    ((arrangement.deals.iter().map(bytes).fold(0.0, f64::max) + 4.0 * LEAST_REGISTERS) as usize)
+        .next_multiple_of(32)
+}
+
 /// How much a group's time follows its busiest work-item, and not its average one.
-const IMBALANCE: f64 = 1.32;
+const IMBALANCE: f64 = 1.21;
 /// A point in f64 takes this many times the arithmetic's time in f32.
-const DOUBLE_WORK: f64 = 1.28;
+const DOUBLE_WORK: f64 = 1.4;
 
 /// What one pass with one geometry asks of a compute unit.
 #[derive(Clone, Copy, Debug)]
@@ -175,7 +203,7 @@ pub(super) struct Footprint {
     /// Rounded up to whole waves.
     items: usize,
     /// Of one work-item.
-    register_bytes: usize,
+    pub(super) register_bytes: usize,
     local_bytes: usize,
 }
 
@@ -219,19 +247,7 @@ impl Demand {
             precision * ((1.0 - IMBALANCE) * issued + IMBALANCE * longest * items as f64);
         let tile_bytes = pass.moved_bytes() / pass.lines_per_item() as f64 * lanes as f64;
 
-        let transforms =
-            pass.steps.iter().filter(|step| matches!(step, Step::Transform { .. })).count();
-        let per_datum = |deal: &Deal| {
-            let flat = if deal.radix == 1 { FLAT_REGISTERS } else { 0.0 };
-            REGISTERS_PER_DATUM
-                + flat
-                + if transforms > pass.tile.len() { TWIDDLE_REGISTERS } else { 0.0 }
-        };
-        let data = deals
-            .iter()
-            .map(|deal| (held(deal) * budget.point_bytes) as f64 * per_datum(deal))
-            .fold(0.0, f64::max);
-        let register_bytes = (data as usize + 48).next_multiple_of(32);
+        let register_bytes = register_bytes(budget, pass, arrangement, group_size);
         let local_bytes = arrangement.local_bytes(budget.point_bytes, split);
         Self {
             traffic,
@@ -247,10 +263,12 @@ impl Demand {
     /// The cost of the pass in a launch of its own.
     pub(super) fn alone(&self, budget: &Budget) -> f64 {
         if budget.is_latency_bound {
-            return self.latency(budget);
+            return LAUNCH_LATENCY + self.latency(budget, &self.footprint);
         }
         let memory = self.traffic.cost * self.starvation(budget, &self.footprint);
-        overlapped(budget, &self.footprint, memory, self.compute) + self.preferences(budget)
+        let groups = self.footprint.resident_groups(budget) as f64;
+        let compute = self.compute + START_BYTES / (groups * self.tile_bytes);
+        overlapped(budget, &self.footprint, memory, compute) + self.preferences(budget)
     }
 
     /// Memory runs at full speed only with many loads in flight, and each needs a line of the
@@ -272,35 +290,52 @@ impl Demand {
             * (1.0 + self.barriers / 4.0);
         LARGE_TILES * self.tile_bytes / 131_072.0
             + SMALL_GROUPS / self.footprint.items as f64
+            + LARGE_GROUPS * (self.footprint.items as f64 / 1024.0).powi(2)
             + COMPILING * compiling
     }
 
     /// One item leaves most of the device idle, so what counts is the slowest unit's time.
-    fn latency(&self, budget: &Budget) -> f64 {
+    fn latency(&self, budget: &Budget, footprint: &Footprint) -> f64 {
         let groups = self.groups_per_item.div_ceil(budget.limits.compute_units);
-        let waves_in_turn =
-            (groups * self.footprint.items) as f64 / (4 * budget.tuning.wave) as f64;
-        let cycles = self.longest * waves_in_turn.max(2.5) + 250.0 * self.barriers;
-        let turns = groups.div_ceil(self.footprint.resident_groups(budget)) as f64;
-        1.0 + spills(budget, &self.footprint) * self.traffic.cost.sqrt() * (cycles + 1500.0 * turns)
-            / 8000.0
+        let waves_in_turn = (groups * footprint.items) as f64 / (4 * budget.tuning.wave) as f64;
+        // A lone wave cannot issue an instruction in every cycle.
+        let cycles = self.longest * (waves_in_turn + 4.0) + 150.0 * self.barriers;
+        let turns = groups.div_ceil(footprint.resident_groups(budget)) as f64;
+        let signals = self.groups_per_item as f64;
+        spills(budget, footprint)
+            * self.traffic.cost.sqrt()
+            * (cycles + 3000.0 * turns + 3.0 * signals)
+            / 16000.0
     }
 }
 
-const BYTES_IN_FLIGHT: f64 = 4140.0;
-const CACHED_IN_FLIGHT: f64 = 3660.0;
-const LEAST_CACHE_BYTES: f64 = 23300.0;
-const STARVATION_DECAY: f64 = 1.48;
-const LARGE_TILES: f64 = 0.00648;
-const SMALL_GROUPS: f64 = 0.186;
+/// Latencies are in units of a launch's own.
+const LAUNCH_LATENCY: f64 = 1.0;
+
+/// The mean cost of two passes in a chain, which wait for each other and not for a launch.
+pub(super) fn chain_cost(budget: &Budget, demands: [&Demand; 2]) -> f64 {
+    let footprint = demands[0].footprint.or(demands[1].footprint);
+    LAUNCH_LATENCY / 3.0
+        + demands.iter().map(|demand| demand.latency(budget, &footprint)).sum::<f64>() / 2.0
+}
+
+/// Starting a group and awaiting its first load takes the time of this many bytes.
+const START_BYTES: f64 = 7730.0;
+const LARGE_GROUPS: f64 = 0.0195;
+const BYTES_IN_FLIGHT: f64 = 2300.0;
+const CACHED_IN_FLIGHT: f64 = 4650.0;
+const LEAST_CACHE_BYTES: f64 = 25300.0;
+const STARVATION_DECAY: f64 = 1.54;
+const LARGE_TILES: f64 = 0.00304;
+const SMALL_GROUPS: f64 = 0.248;
 const COMPILING: f64 = 0.000_008;
 
 /// With so many waves on a unit, arithmetic runs at half speed.
-const HALF_SPEED_WAVES: f64 = 4.54;
+const HALF_SPEED_WAVES: f64 = 7.11;
 const COMPUTE_SCALE: f64 = 0.7;
 /// Memory and arithmetic add up as a p-norm, whose p grows with the groups on a unit.
 const LEAST_OVERLAP: f64 = 2.23;
-const OVERLAP_PER_DOUBLING: f64 = 0.769;
+const OVERLAP_PER_DOUBLING: f64 = 0.751;
 
 pub(super) fn overlapped(budget: &Budget, footprint: &Footprint, memory: f64, compute: f64) -> f64 {
     let groups = footprint.resident_groups(budget);
@@ -316,19 +351,20 @@ fn spills(budget: &Budget, footprint: &Footprint) -> f64 {
     let most =
         (budget.tuning.unit_register_bytes / footprint.items).min(budget.tuning.item_bytes * 3);
     let excess = (footprint.register_bytes as f64 / most as f64 - 1.0).max(0.0);
-    1.0 + SPILLS * excess + 8.0 * excess.powi(3)
+    1.0 + SPILLS * excess + HEAVY_SPILLS * excess * excess
 }
-const SPILLS: f64 = 0.623;
+const HEAVY_SPILLS: f64 = 8.0;
+const SPILLS: f64 = 0.928;
 
 /// A relay's traffic in copies of one of its passes: at least, for blocks that fill the cache, and
 /// where the data between the passes is scratch, which is written back for nothing.
 const RELAY_TRAFFIC: f64 = 1.3;
-const FULL_CACHE: f64 = 0.647;
-const WRITE_BACK: f64 = 0.177;
+const FULL_CACHE: f64 = 1.23;
+const WRITE_BACK: f64 = 0.278;
 /// How much more a relay suffers from short runs and a small cache, which its fences empty.
-const RELAY_SENSITIVITY: f64 = 3.89;
+const RELAY_SENSITIVITY: f64 = 2.61;
 /// A ticket and a wait cost each group the time of this many bytes.
-const TICKET_BYTES: f64 = 10100.0;
+const TICKET_BYTES: f64 = 18000.0;
 
 /// The cost of two passes as a relay. `shares` are their parts of its bytes, and `fullness` is the
 /// part of the cache that a block takes.

@@ -120,19 +120,29 @@ impl<'a> Cutter<'a> {
             return f64::INFINITY;
         }
         let point_bytes = self.budget.point_bytes;
-        let run_bytes = |order: &[usize], lanes: usize| {
+        // The bytes that the tile covers of a side's innermost digits, and the digit after those.
+        let covered = |order: &[usize]| {
             let mut digits = order.iter().filter(|&&digit| lens[digit] > 1).peekable();
             let mut run = point_bytes;
             while let Some(&digit) = digits.next_if(|digit| tile.contains(digit)) {
                 run *= lens[digit];
             }
-            // With only the batch left, one line continues where the last one ended.
-            run * digits.next().map_or(lanes, |&digit| lanes.min(lens[digit]))
+            (run, digits.next().copied())
         };
+        let sides = [covered(load_order), covered(&self.orders[1])];
+        let lane_digit = if sides[0].0 > point_bytes { sides[1].1 } else { sides[0].1 };
         let cost = |lanes: usize| {
-            let sides = [(load_order, false), (&self.orders[1], true)]
-                .map(|(order, is_store)| segment_cost(run_bytes(order, lanes), is_store));
-            (sides[0] + sides[1]) / 2.0 * tile_cost(self.budget, line * lanes)
+            let side = |number: usize| {
+                // With only the batch left, one line continues where the last one ended.
+                let (run, next) = sides[number];
+                let along = if next == lane_digit {
+                    next.map_or(lanes, |digit| lanes.min(lens[digit]))
+                } else {
+                    1
+                };
+                segment_cost(run * along, number == 1)
+            };
+            (side(0) + side(1)) / 2.0 * tile_cost(self.budget, line * lanes)
         };
         self.budget.lane_counts(line).map(cost).fold(f64::INFINITY, f64::min)
     }

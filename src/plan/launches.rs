@@ -1,6 +1,6 @@
 //! The ways to run a schedule's passes as kernel launches.
 
-use super::cost::{Demand, relay_cost};
+use super::cost::{Demand, chain_cost, relay_cost};
 use super::geometry::{Geometry, Rated, ranked_geometries};
 use super::pass::{Pass, Source};
 use super::relay::Blocks;
@@ -8,7 +8,7 @@ use super::request::Request;
 use super::schedule::Schedule;
 use super::tuning::Budget;
 
-/// One kernel: a pass, or two as a relay.
+/// One kernel: a pass, two as a relay, or the two of a cycle as a chain.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Launch {
     pub(crate) first_pass: usize,
@@ -20,6 +20,10 @@ pub(crate) struct Launch {
 impl Launch {
     pub(crate) fn passes(&self) -> std::ops::Range<usize> {
         self.first_pass..self.first_pass + self.geometries.len()
+    }
+
+    pub(crate) fn is_chain(&self) -> bool {
+        self.geometries.len() == 2 && self.relay.is_none()
     }
 
     /// The local memory that a group can have without leaving room for fewer groups on its unit.
@@ -62,20 +66,22 @@ pub(crate) fn launch_options(
             .iter()
             .map(|rated| (rated.cost * size(pass), launch(&[rated], None)))
             .collect();
-        let pair = passes.get(first_pass + 1).map(|second| [pass, second]);
-        if let Some((pair, blocks)) =
-            pair.and_then(|pair| Some((pair, Blocks::of(request, pair, budget)?)))
-        {
+        let Some(next) = passes.get(first_pass + 1) else { return options };
+        let (pair, is_chain) = ([pass, next], schedule.chains_from(first_pass, budget));
+        let blocks = Blocks::of(request, pair, budget);
+        if is_chain || blocks.is_some() {
             let kernel = |rated: &Rated| (rated.geometry.group_size, rated.geometry.split);
             for first in &ranked[first_pass] {
                 for second in
                     ranked[first_pass + 1].iter().filter(|second| kernel(second) == kernel(first))
                 {
-                    let cost = cost_as_relay(budget, pair, [&first.demand, &second.demand], blocks);
-                    options.push((
-                        cost * (size(pair[0]) + size(pair[1])),
-                        launch(&[first, second], Some(blocks)),
-                    ));
+                    let demands = [&first.demand, &second.demand];
+                    let cost = blocks.map_or_else(
+                        || chain_cost(budget, demands),
+                        |blocks| cost_as_relay(budget, pair, demands, blocks),
+                    );
+                    options
+                        .push((cost * (size(pass) + size(next)), launch(&[first, second], blocks)));
                 }
             }
             options.sort_by(|a, b| a.0.total_cmp(&b.0));

@@ -1,5 +1,7 @@
 //! Arithmetic on transform lengths: factors, radices, digits and padding.
 
+use super::request::Precision;
+
 /// The primes that have a butterfly. A length with a larger factor goes by Bluestein's algorithm.
 const BUTTERFLY_PRIMES: [usize; 11] = [31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2];
 
@@ -60,8 +62,9 @@ pub(super) fn butterfly_work(radix: usize) -> f64 {
 
 /// Instructions per point that a stage adds to its butterflies, for its twiddles and its exchange.
 const STAGE_WORK: f64 = 14.0;
-/// Instructions per point of one of Rader's two reorderings, with its bank conflicts.
-const RADER_WORK: f64 = 35.0;
+/// What Rader's reorderings and their bank conflicts cost a point, in f32 instructions. They are
+/// bound by local memory, so they weigh half as much beside arithmetic in f64.
+const RADER_WORK: f64 = 62.0;
 
 fn transform_work(len: usize, most_radix: usize) -> f64 {
     let per_point: f64 = fewest_factors(len, most_radix)
@@ -93,14 +96,15 @@ pub(super) enum Method {
 }
 
 impl Method {
-    pub(super) fn of(len: usize, most_radix: usize) -> Self {
+    pub(super) fn of(len: usize, most_radix: usize, precision: Precision) -> Self {
         if has_butterflies(len) {
             return Self::Butterflies;
         }
         let padded = bluestein_len(len, most_radix);
+        let reordering = if precision == Precision::Double { RADER_WORK / 2.0 } else { RADER_WORK };
         let is_prime = || (2..=len.isqrt()).all(|factor| !len.is_multiple_of(factor));
         let rader_wins = has_butterflies(len - 1)
-            && transform_work(len - 1, most_radix) + RADER_WORK * (len as f64)
+            && transform_work(len - 1, most_radix) + reordering * (len as f64)
                 < transform_work(padded, most_radix);
         if rader_wins && is_prime() { Self::Rader } else { Self::Bluestein { padded } }
     }
@@ -149,7 +153,7 @@ mod tests {
 
     #[test]
     fn rader_takes_the_primes_that_follow_smooth_numbers() {
-        let methods = [31, 127, 1009, 4099, 1025].map(|len| Method::of(len, 32));
+        let methods = [31, 641, 67, 4099, 1025].map(|len| Method::of(len, 32, Precision::Single));
         let bluestein = |padded| Method::Bluestein { padded };
         assert_eq!(
             methods,

@@ -12,7 +12,7 @@ pub(crate) const MOST_BLOCKS: usize = 8191;
 const LEAST_BLOCK_BYTES: usize = 128 << 10;
 
 /// The first pass stays this far ahead, so that the second seldom waits.
-const LEAD_BYTES: usize = 8 << 20;
+const LEAD_BYTES: usize = 10 << 20;
 
 /// How the data of two passes falls into blocks that they treat independently.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -19,46 +19,83 @@ pub(crate) struct Schedule {
     pub(crate) cycle: Option<Cycle>,
 }
 
-/// Passes that run `turns` times, each turn [`CYCLE_ITERATIONS`] later than the one before.
+/// Passes that run `turns` times, each turn `iterations` later than the one before.
 #[derive(Clone, Debug)]
 pub(crate) struct Cycle {
     pub(crate) passes: Range<usize>,
     pub(crate) turns: u64,
+    pub(crate) iterations: u64,
 }
 
 /// Each transform reverses the order of axes and digits, so two iterations bring it back.
-pub(crate) const CYCLE_ITERATIONS: u64 = 2;
+const LONGEST_PERIOD: u64 = 2;
 
-/// Enough for a start, two turns of the cycle to compare, and an end.
-const WRITTEN_OUT: u64 = 4 * CYCLE_ITERATIONS;
+/// Enough for a start, two turns of a cycle to compare, and an end.
+const WRITTEN_OUT: u64 = 4 * LONGEST_PERIOD;
+
+impl Cycle {
+    /// Finds the turns of `iterations` among written-out passes, keeps one, and counts `more` iterations in.
+    fn extract(passes: &mut Vec<Pass>, iterations: u64, more: u64) -> Option<Self> {
+        let start = |iteration: u64| passes.partition_point(|pass| pass.iteration < iteration);
+        let (mut first, len) =
+            (start(LONGEST_PERIOD), start(LONGEST_PERIOD + iterations) - start(LONGEST_PERIOD));
+        let recurs = |at: usize| {
+            let is_next_turn = |later: &Pass| {
+                passes[at].does_the_same_as(later)
+                    && passes[at].iteration + iterations == later.iteration
+            };
+            passes.get(at + len).is_some_and(is_next_turn)
+        };
+        // A lone pass makes a cycle of two, since only pairs can be chained.
+        if len < 2 {
+            return None;
+        }
+        while first > 0 && recurs(first - 1) {
+            first -= 1;
+        }
+        let recurrences = (first..).take_while(|&at| recurs(at)).count() / len;
+        if (recurrences as u64) * iterations < LONGEST_PERIOD {
+            return None;
+        }
+        passes.drain(first + len..first + (recurrences + 1) * len);
+        passes[first + len..].iter_mut().for_each(|pass| pass.iteration += more);
+        Some(Self {
+            passes: first..first + len,
+            turns: 1 + recurrences as u64 + more / iterations,
+            iterations,
+        })
+    }
+}
 
 impl Schedule {
     /// `None` if a tile of these splits would not fit.
     pub(crate) fn new(request: &Request, splits: Splits, budget: &Budget) -> Option<Self> {
         let count = request.repeat.as_ref().map_or(1, |repeat| repeat.count);
-        let iterations = count.min(WRITTEN_OUT + count % CYCLE_ITERATIONS);
+        let iterations = count.min(WRITTEN_OUT + count % LONGEST_PERIOD);
         let walked = walk(request, &splits, budget.most_radix, iterations);
         let segments = Cutter::new(request, budget, &walked).segments();
         if segments.iter().any(|segment| !segment.cost.is_finite()) {
             return None;
         }
-        let (passes, scratch_points) = Storage { request, walked: &walked }.passes(segments);
-        if iterations == count {
-            return Some(Self { splits, passes, scratch_points, cycle: None });
-        }
-        let start =
-            |turn: u64| passes.partition_point(|pass| pass.iteration < turn * CYCLE_ITERATIONS);
-        let (first, second) = (&passes[start(1)..start(2)], &passes[start(2)..start(3)]);
-        let repeats = |(a, b): (&Pass, &Pass)| {
-            a.does_the_same_as(b) && a.iteration + CYCLE_ITERATIONS == b.iteration
-        };
-        if first.len() == second.len() && first.iter().zip(second).all(repeats) {
-            let turns = 1 + (count - iterations) / CYCLE_ITERATIONS;
-            let cycle = Some(Cycle { passes: start(1)..start(2), turns });
+        let (mut passes, scratch_points) = Storage { request, walked: &walked }.passes(segments);
+        let cycle = (iterations >= WRITTEN_OUT)
+            .then(|| {
+                (1..=LONGEST_PERIOD)
+                    .find_map(|period| Cycle::extract(&mut passes, period, count - iterations))
+            })
+            .flatten();
+        if cycle.is_some() || iterations == count {
             return Some(Self { splits, passes, scratch_points, cycle });
         }
         let apart = Request { fusion: Fusion::WithinIterations, ..request.clone() };
         (request.fusion == Fusion::Full).then(|| Self::new(&apart, splits, budget)).flatten()
+    }
+
+    /// Whether this pass and the next can run all turns of the cycle in one launch.
+    pub(super) fn chains_from(&self, pass: usize, budget: &Budget) -> bool {
+        let is_the_cycle =
+            self.cycle.as_ref().is_some_and(|cycle| cycle.passes == (pass..pass + 2));
+        is_the_cycle && budget.is_latency_bound && budget.limits.relay_reach().is_some()
     }
 }
 

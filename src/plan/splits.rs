@@ -64,7 +64,7 @@ fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
         return vec![vec![request.shape[axis]]];
     };
     let len = along.len;
-    let in_tile = |len| Method::of(len, budget.most_radix).held(len);
+    let in_tile = |len| Method::of(len, budget.most_radix, request.precision).held(len);
     let held = |(_, is_real)| {
         if is_real && is_paired(len) { in_tile(len / 2).max(len / 2 + 1) } else { in_tile(len) }
     };

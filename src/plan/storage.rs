@@ -43,7 +43,12 @@ impl Storage<'_> {
                     )
                 }
             };
-            let elements = cells.axes.iter().map(|axis| axis.live.len()).product();
+            let elements = cells
+                .axes
+                .iter()
+                .map(|axis| axis.live.len())
+                .product::<usize>()
+                .min(cells.lens.iter().product());
             Side { place, bounds, lens: cells.lens.clone(), elements }
         };
         let pass =

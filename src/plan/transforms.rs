@@ -213,7 +213,7 @@ impl Walk<'_> {
     }
 
     fn within_tile(&mut self, digit: usize, len: usize) {
-        let method = Method::of(len, self.most_radix);
+        let method = Method::of(len, self.most_radix, self.request.precision);
         self.unit.held = self.unit.held.max(method.held(len));
         match method {
             Method::Butterflies => self.butterflies(digit, len),

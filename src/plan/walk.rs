@@ -42,7 +42,7 @@ impl Unit {
 }
 
 pub(super) struct Walk<'a> {
-    request: &'a Request,
+    pub(super) request: &'a Request,
     pub(super) most_radix: usize,
     pub(super) cells: Cells,
     done: Vec<Unit>,

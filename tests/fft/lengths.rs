@@ -61,15 +61,15 @@ fn primes() {
             "c32 127 inverse",
             "c64 257 in-place",
             "c32 1009",
-            "c32 47",
-            "c32 43x6",
+            "c32 641",
+            "c64 67x6",
         ],
     );
 }
 
 #[test]
 fn real_lengths() {
-    let names = ["r32 1", "r32 2", "r32 4", "r32 15", "r32 1024", "r64 74", "r32 37", "r32 94"];
+    let names = ["r32 1", "r32 2", "r32 4", "r32 15", "r32 1024", "r64 134", "r32 37", "r32 94"];
     for name in names {
         check_named(&device(), &[name, &format!("{name} inverse")]);
     }
@@ -106,8 +106,8 @@ fn long_routes_under_low_limits() {
         "r32 1125 inverse in-place",
         "r32 3x600 in-place",
         "r32 3x600 inverse",
-        "r32 202",
-        "r32 202 inverse",
+        "r32 214",
+        "r32 214 inverse",
         "c32 150x97 in-place",
     ];
     let device = small_device(4, 1024);

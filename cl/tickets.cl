@@ -1,0 +1,43 @@
+// Order between the work-groups of one launch. Each group draws a ticket that names its task, and
+// waits only for tasks with lower tickets, whose groups are therefore running or done.
+// docs/design.md shows in full why that cannot deadlock or read stale data.
+//
+// OpenCL 1.2 cannot order memory between groups. The planner uses this file only for devices that
+// have the instructions below.
+
+// Each counter has a cache sector of its own, and the last group to use it leaves it at zero for
+// the next launch. The first one counts tickets.
+#define COUNTER(number) (counters + (number) * COUNTER_PITCH)
+
+INLINE bool leads_group(void) { return get_local_id(0) == 0; }
+
+INLINE uint count_up_to(volatile global uint *counter, uint total) {
+    const uint before = atomic_inc(counter);
+    if (before == total - 1) atomic_xchg(counter, 0);
+    return before;
+}
+
+INLINE uint draw_ticket(volatile global uint *counters, local uint *drawn) {
+    if (leads_group()) *drawn = count_up_to(COUNTER(0), get_num_groups(0));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *drawn;
+}
+
+// Counts this group as done, once its stores can be seen by whoever sees the count.
+INLINE void publish(volatile global uint *counter) {
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (leads_group()) asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+}
+
+// Waits until `count` groups are done, and makes their stores visible to this one. An acquiring
+// load empties the unit's cache, so plain ones do the waiting, and rarely while the end is `far`.
+INLINE void await(volatile global uint *counter, uint count, uint far) {
+    if (leads_group())
+        for (uint seen;;) {
+            asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+            if (seen >= count) break;
+            while ((seen = *counter) < count)
+                if (count - seen > far) asm volatile("nanosleep.u32 1000;");
+        }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+}
