@@ -13,15 +13,15 @@ const SECTOR: f64 = 32.0;
 const CACHE_LINE: f64 = 128.0;
 
 /// What runs of one sector add to a load and to a store, and how fast that falls for longer runs.
-const SHORT_LOADS: f64 = 0.644;
-const SHORT_STORES: f64 = 0.758;
-const SHORT_RUN_DECAY: f64 = 1.38;
+const SHORT_LOADS: f64 = 0.404;
+const SHORT_STORES: f64 = 0.423;
+const SHORT_RUN_DECAY: f64 = 1.3;
 /// What it adds when runs do not start at a sector's start, times a sector over the run.
-const MISALIGNED_LOADS: f64 = 0.117;
-const MISALIGNED_STORES: f64 = 0.18;
+const MISALIGNED_LOADS: f64 = 0.153;
+const MISALIGNED_STORES: f64 = 0.335;
 /// The same where one instruction covers less than the tile's run, in whole sectors or not.
-const SCATTERED: f64 = 0.0367;
-const SCATTERED_AND_MISALIGNED: f64 = 0.147;
+const SCATTERED: f64 = 0.0357;
+const SCATTERED_AND_MISALIGNED: f64 = 0.14;
 
 /// The cost of touching memory in runs of so many neighbouring bytes.
 pub(super) fn segment_cost(run_bytes: usize, is_store: bool) -> f64 {
@@ -101,15 +101,15 @@ fn run_bytes(
 }
 
 /// Instructions per point, beyond those of the butterflies.
-const TWIDDLE_WORK: f64 = 4.57;
-const EXCHANGE_WORK: f64 = 4.24;
-const SPLIT_WORK: f64 = 5.17;
-const MIRROR_WORK: f64 = 37.5;
-const REORDER_WORK: f64 = 74.5;
-const STEP_WORK: f64 = 1.45;
-const JOIN_WORK: f64 = 16.9;
+const TWIDDLE_WORK: f64 = 10.5;
+const EXCHANGE_WORK: f64 = 5.03;
+const SPLIT_WORK: f64 = 9.37;
+const MIRROR_WORK: f64 = 32.9;
+const REORDER_WORK: f64 = 30.2;
+const STEP_WORK: f64 = 1.08;
+const JOIN_WORK: f64 = 21.8;
 /// Instructions that find the place of one butterfly.
-const PLACING_WORK: f64 = 20.8;
+const PLACING_WORK: f64 = 28.2;
 
 /// Instructions per point in each deal.
 pub(super) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> {
@@ -148,7 +148,7 @@ pub(super) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> 
 /// differ, and where a second transform keeps the first one's twiddles.
 const REGISTERS_PER_DATUM: f64 = 1.06;
 const FLAT_REGISTERS: f64 = 0.72;
-const TWIDDLE_REGISTERS: f64 = 0.844;
+const TWIDDLE_REGISTERS: f64 = 1.1;
 /// Registers for each register of one butterfly, and for the four-step twiddle's share of it.
 const BUTTERFLY_REGISTERS: f64 = 0.32;
 const JOIN_REGISTERS: f64 = 0.217;
@@ -178,9 +178,9 @@ fn register_bytes(
 }
 
 /// How much a group's time follows its busiest work-item, and not its average one.
-const IMBALANCE: f64 = 1.21;
+const IMBALANCE: f64 = 0.94;
 /// A point in f64 takes this many times the arithmetic's time in f32.
-const DOUBLE_WORK: f64 = 1.4;
+const DOUBLE_WORK: f64 = 1.29;
 
 /// What one pass with one geometry asks of a compute unit.
 #[derive(Clone, Copy, Debug)]
@@ -320,22 +320,22 @@ pub(super) fn chain_cost(budget: &Budget, demands: [&Demand; 2]) -> f64 {
 }
 
 /// Starting a group and awaiting its first load takes the time of this many bytes.
-const START_BYTES: f64 = 7730.0;
-const LARGE_GROUPS: f64 = 0.0195;
-const BYTES_IN_FLIGHT: f64 = 2300.0;
-const CACHED_IN_FLIGHT: f64 = 4650.0;
-const LEAST_CACHE_BYTES: f64 = 25300.0;
-const STARVATION_DECAY: f64 = 1.54;
-const LARGE_TILES: f64 = 0.00304;
-const SMALL_GROUPS: f64 = 0.248;
+const START_BYTES: f64 = 3650.0;
+const LARGE_GROUPS: f64 = 0.0202;
+const BYTES_IN_FLIGHT: f64 = 2100.0;
+const CACHED_IN_FLIGHT: f64 = 10400.0;
+const LEAST_CACHE_BYTES: f64 = 19300.0;
+const STARVATION_DECAY: f64 = 2.05;
+const LARGE_TILES: f64 = 0.00258;
+const SMALL_GROUPS: f64 = 0.25;
 const COMPILING: f64 = 0.000_008;
 
 /// With so many waves on a unit, arithmetic runs at half speed.
-const HALF_SPEED_WAVES: f64 = 7.11;
-const COMPUTE_SCALE: f64 = 0.7;
+const HALF_SPEED_WAVES: f64 = 5.57;
+const COMPUTE_SCALE: f64 = 0.684;
 /// Memory and arithmetic add up as a p-norm, whose p grows with the groups on a unit.
-const LEAST_OVERLAP: f64 = 2.23;
-const OVERLAP_PER_DOUBLING: f64 = 0.751;
+const LEAST_OVERLAP: f64 = 2.65;
+const OVERLAP_PER_DOUBLING: f64 = 1.69;
 
 pub(super) fn overlapped(budget: &Budget, footprint: &Footprint, memory: f64, compute: f64) -> f64 {
     let groups = footprint.resident_groups(budget);
@@ -353,18 +353,18 @@ fn spills(budget: &Budget, footprint: &Footprint) -> f64 {
     let excess = (footprint.register_bytes as f64 / most as f64 - 1.0).max(0.0);
     1.0 + SPILLS * excess + HEAVY_SPILLS * excess * excess
 }
-const HEAVY_SPILLS: f64 = 8.0;
-const SPILLS: f64 = 0.928;
+const HEAVY_SPILLS: f64 = 7.22;
+const SPILLS: f64 = 0.687;
 
 /// A relay's traffic in copies of one of its passes: at least, for blocks that fill the cache, and
 /// where the data between the passes is scratch, which is written back for nothing.
-const RELAY_TRAFFIC: f64 = 1.3;
-const FULL_CACHE: f64 = 1.23;
-const WRITE_BACK: f64 = 0.278;
+const RELAY_TRAFFIC: f64 = 1.33;
+const FULL_CACHE: f64 = 0.675;
+const WRITE_BACK: f64 = 0.147;
 /// How much more a relay suffers from short runs and a small cache, which its fences empty.
-const RELAY_SENSITIVITY: f64 = 2.61;
+const RELAY_SENSITIVITY: f64 = 2.7;
 /// A ticket and a wait cost each group the time of this many bytes.
-const TICKET_BYTES: f64 = 18000.0;
+const TICKET_BYTES: f64 = 5000.0;
 
 /// The cost of two passes as a relay. `shares` are their parts of its bytes, and `fullness` is the
 /// part of the cache that a block takes.
