@@ -15,7 +15,7 @@ INLINE cx join_mirrored(cx x, cx mirror, cx root, real sign) {
     return even + sign * mul(odd, root);
 }
 
-#define MIRROR(r) mirrors[held - registers + r]
+#define MIRROR(r) mirrors[first_held + r]
 
 #define GATHER_MIRRORED(n, HALF, axis, m)                                                      \
     EACH_GATHERED(n, HALF, {                                                                   \

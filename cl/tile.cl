@@ -62,7 +62,8 @@ INLINE int coordinate(const Point *point, int axis) {
     UNROLL for (int turn = 0; turn < deals[deal].rounds; turn++)  \
         if (is_dealt(deal, turn)) {                               \
             Point point = first_point(deal, turn, lines);         \
-            cx *held = registers + turn * deals[deal].radix;      \
+            const int first_held = turn * deals[deal].radix;      \
+            cx *held = registers + first_held;                    \
             body;                                                 \
         }
 
