@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Bindings;
 use super::kernel::{Chunk, LaunchKernel};
 use super::parallel::map_in_parallel;
 use super::probe::{claimed_limits, proven_limits};
 use super::source::KernelSource;
+use super::{Bindings, self_check};
 use crate::error::Result;
 use crate::plan::request::Request;
 use crate::plan::schedule::Cycle;
@@ -48,11 +48,12 @@ impl Executable {
                 None => Self::fit(device, request, &mut compiled),
             }
         })?;
+        self_check::ensure_passed(device, request, &executable)?;
         Ok((executable, Preparation { time: start.elapsed(), compiled }))
     }
 
     /// Plans again with less for as long as the kernels turn out to need more than the device has.
-    fn fit(device: &Device, request: &Request, compiled: &mut bool) -> Result<Self> {
+    pub(super) fn fit(device: &Device, request: &Request, compiled: &mut bool) -> Result<Self> {
         let mut limits = claimed_limits(device);
         loop {
             let plan = Plan::new(request, &limits)?;

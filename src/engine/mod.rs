@@ -14,6 +14,7 @@ pub(crate) mod reduction;
 #[cfg(test)]
 mod relay_tests;
 mod roots;
+mod self_check;
 mod source;
 mod temporary;
 

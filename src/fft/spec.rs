@@ -38,6 +38,14 @@ pub(crate) fn checked_axes(axes: Option<&[usize]>, rank: usize) -> Result<Vec<us
     Ok(axes)
 }
 
+/// What a plan with no options compiles.
+#[cfg(test)]
+pub(crate) fn default_requests(shape: &[usize], precision: Precision, real: bool) -> Vec<Request> {
+    let options = Options { shape: shape.to_vec(), ..Options::default() };
+    let spec = Spec::new(&options, precision, real).unwrap();
+    spec.distinct_directions().iter().map(|&direction| spec.request(direction, false)).collect()
+}
+
 impl Spec {
     pub(super) fn new(options: &Options, precision: Precision, is_real: bool) -> Result<Self> {
         let axes = checked_axes(options.axes.as_deref(), options.shape.len())?;

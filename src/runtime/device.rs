@@ -157,13 +157,11 @@ impl Device {
     }
 
     /// What [`Self::store_record`] kept under `name` for this device and driver.
-    #[allow(dead_code, reason = "for results measured on a device")]
     pub(crate) fn load_record(&self, name: &str) -> Option<Vec<u8>> {
         self.settings().disk.load(&["record", name])
     }
 
     /// Keeps a small record in the disk cache, if there is one.
-    #[allow(dead_code, reason = "for results measured on a device")]
     pub(crate) fn store_record(&self, name: &str, record: &[u8]) {
         self.settings().disk.store(&["record", name], record);
     }
