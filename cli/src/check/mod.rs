@@ -1,6 +1,7 @@
 //! A case for every family of kernels, each compared with the host's result.
 
 mod histograms;
+mod pipelines;
 mod transforms;
 
 use std::fmt;
@@ -28,7 +29,7 @@ pub enum Verdict {
 }
 
 pub fn cases() -> Vec<Case> {
-    transforms::cases().into_iter().chain(histograms::cases()).collect()
+    [transforms::cases(), pipelines::cases(), histograms::cases()].into_iter().flatten().collect()
 }
 
 impl Case {

@@ -1,0 +1,129 @@
+//! Pipelines, reductions and convolution, against the same steps on the host in f64.
+
+use std::f64::consts::TAU;
+
+use clspectra::{Complex32, Complex64, Convolution, Device, Pipeline, Result, Window, f16};
+
+use super::transforms::{
+    batch, bound, complex_noise, halved, narrow, real_noise, real_parts, transformed, widen,
+};
+use super::{Case, Verdict, noise};
+
+pub fn cases() -> Vec<Case> {
+    vec![
+        Case::new("pipeline", "power of i16 frames", spectrogram),
+        Case::new("pipeline", "f16 magnitude", magnitude),
+        Case::new("loop", "c32 64x96, 5 steps", repeated),
+        Case::new("convolution", "r32 100 with 29", convolution),
+        Case::new("reduction", "mean of items", mean),
+        Case::new("reduction", "sum of each item", sum),
+        Case::new("reduction", "peak of each item", peak),
+    ]
+}
+
+fn run_real(pipeline: &Pipeline<f32>, input: &[impl clspectra::Element]) -> Result<Vec<Complex64>> {
+    let mut output = vec![0.0_f32; pipeline.output_len(input.len())?];
+    pipeline.run_host(input, &mut output)?;
+    Ok(output.into_iter().map(|x| f64::from(x).into()).collect())
+}
+
+fn spectrogram(device: &Device) -> Result<Verdict> {
+    let (len, hop) = (256, 100);
+    let samples = noise((batch(device, len) - 1) * hop + len, 5);
+    let samples: Vec<i16> = samples.into_iter().map(|x| (x * 60_000.0) as i16).collect();
+    let frames = Pipeline::builder([len]).input::<i16>().hop(hop).window(Window::Hann);
+    let found = run_real(&frames.forward_real().power().build(device)?, &samples)?;
+
+    let hann = |n: usize| 0.5 - 0.5 * (TAU * n as f64 / len as f64).cos();
+    let frames = samples.windows(len).step_by(hop).flat_map(|frame| frame.iter().enumerate());
+    let windowed = frames.map(|(n, &x)| (f64::from(x) * hann(n)).into()).collect();
+    let spectra = halved(&transformed(windowed, &[len]), len);
+    let expected: Vec<Complex64> = spectra.iter().map(|z| z.norm_sqr().into()).collect();
+    Ok(Verdict::within(bound::<f32>(len, 2), &found, &expected))
+}
+
+fn magnitude(device: &Device) -> Result<Verdict> {
+    let signal = complex_noise(64 * batch(device, 64), 6);
+    let pipeline = Pipeline::<f32>::builder([64]).forward().magnitude().output::<f16>();
+    let mut output = vec![f16::ZERO; signal.len()];
+    pipeline.build(device)?.run_host(&narrow::<f32>(&signal), &mut output)?;
+    let found: Vec<Complex64> = output.iter().map(|x| x.to_f64().into()).collect();
+    let expected: Vec<_> = transformed(signal, &[64]).iter().map(|z| z.norm().into()).collect();
+    Ok(Verdict::within(f16::EPSILON.to_f64() / 2.0, &found, &expected))
+}
+
+/// Each step moves the field by one row and two columns, through its spectrum.
+fn repeated(device: &Device) -> Result<Verdict> {
+    let (shape @ [rows, columns], steps) = ([64, 96], 5);
+    let points = rows * columns;
+    let mut impulse = vec![Complex64::ZERO; points];
+    impulse[columns + 2] = Complex64::ONE;
+    let transfer = device.upload(&narrow::<f32>(&transformed(impulse, &shape)))?;
+    let step = Pipeline::<f32>::builder(shape).forward().multiply(&transfer).inverse();
+    let field = complex_noise(points, 7);
+    let mut data = device.upload::<Complex32>(&narrow(&field))?;
+    step.repeat(steps as u64).build(device)?.run_in_place(&mut data)?;
+
+    let origin = |i: usize| {
+        (i / columns + rows - steps) % rows * columns + (i + columns - 2 * steps) % columns
+    };
+    let expected: Vec<_> = (0..points).map(|i| field[origin(i)]).collect();
+    Ok(Verdict::within(bound::<f32>(points, 2 * steps as u32), &widen(&data.to_vec()?), &expected))
+}
+
+fn convolution(device: &Device) -> Result<Verdict> {
+    let (len, taps) = (100, 29);
+    let (signals, filter) = (real_noise(len * batch(device, len), 8), real_noise(taps, 9));
+    let on_device = device.upload(&real_parts::<f32>(&filter))?;
+    let plan = Convolution::<f32>::builder([len], [taps]).build(device, &on_device)?;
+    let mut output = vec![0.0; plan.output_len(signals.len())?];
+    plan.run_host(&real_parts(&signals), &mut output)?;
+
+    let mut expected = vec![Complex64::ZERO; signals.len() / len * (len + taps - 1)];
+    for (signal, result) in signals.chunks(len).zip(expected.chunks_mut(len + taps - 1)) {
+        for (start, x) in signal.iter().enumerate() {
+            result[start..].iter_mut().zip(&filter).for_each(|(sum, tap)| *sum += x * tap);
+        }
+    }
+    let found: Vec<Complex64> = output.into_iter().map(|x| f64::from(x).into()).collect();
+    Ok(Verdict::within(bound::<f32>(len + taps, 3), &found, &expected))
+}
+
+const REDUCED_LEN: usize = 1500;
+
+/// Positive, so that no sum cancels.
+fn to_reduce(device: &Device) -> (clspectra::PipelineBuilder<f32>, Vec<f32>) {
+    let values = noise(REDUCED_LEN * batch(device, REDUCED_LEN), 10);
+    let builder = Pipeline::builder([REDUCED_LEN]).input::<f32>();
+    (builder, values.into_iter().map(|x| (x + 0.5) as f32).collect())
+}
+
+fn total<'a>(values: impl Iterator<Item = &'a f32>) -> Complex64 {
+    values.map(|&x| f64::from(x)).sum::<f64>().into()
+}
+
+fn mean(device: &Device) -> Result<Verdict> {
+    let (builder, values) = to_reduce(device);
+    let found = run_real(&builder.mean_every(usize::MAX).build(device)?, &values)?;
+    let items = (values.len() / REDUCED_LEN) as f64;
+    let column = |at: usize| total(values[at..].iter().step_by(REDUCED_LEN)) / items;
+    let expected: Vec<_> = (0..REDUCED_LEN).map(column).collect();
+    Ok(Verdict::within(bound::<f32>(REDUCED_LEN, 1), &found, &expected))
+}
+
+fn sum(device: &Device) -> Result<Verdict> {
+    let (builder, values) = to_reduce(device);
+    let found = run_real(&builder.sum().build(device)?, &values)?;
+    let expected: Vec<_> = values.chunks(REDUCED_LEN).map(|item| total(item.iter())).collect();
+    Ok(Verdict::within(bound::<f32>(REDUCED_LEN, 1), &found, &expected))
+}
+
+fn peak(device: &Device) -> Result<Verdict> {
+    let (builder, values) = to_reduce(device);
+    let mut found = vec![0_u64; values.len() / REDUCED_LEN];
+    builder.peak().build(device)?.run_host(&values, &mut found)?;
+    let first_greatest = |item: &[f32]| {
+        (0..item.len()).fold(0, |best, at| if item[at] > item[best] { at } else { best }) as u64
+    };
+    Ok(Verdict::equal(found, values.chunks(REDUCED_LEN).map(first_greatest).collect()))
+}
