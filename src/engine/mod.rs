@@ -8,6 +8,8 @@ mod kernel;
 mod listing;
 mod measure;
 mod memory;
+#[cfg(test)]
+mod offline;
 pub(crate) mod parallel;
 mod probe;
 pub(crate) mod reduction;

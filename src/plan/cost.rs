@@ -284,11 +284,14 @@ impl Demand {
     }
 
     /// Decides between kernels that tie: small tiles and groups of a fair size are a little faster,
-    /// and few points in a work-item compile sooner.
+    /// and few points in a work-item compile sooner. Passing the ceiling on registers is worse.
     pub(super) fn preferences(&self, budget: &Budget) -> f64 {
         let compiling = self.longest / if budget.point_bytes > 8 { DOUBLE_WORK } else { 1.0 }
             * (1.0 + self.barriers / 4.0);
+        let past_ceiling =
+            self.footprint.register_bytes.saturating_sub(budget.tuning.register_ceiling);
         LARGE_TILES * self.tile_bytes / 131_072.0
+            + past_ceiling as f64 / 64.0
             + SMALL_GROUPS / self.footprint.items as f64
             + LARGE_GROUPS * (self.footprint.items as f64 / 1024.0).powi(2)
             + COMPILING * compiling

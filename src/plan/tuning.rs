@@ -10,6 +10,8 @@ pub(crate) struct Tuning {
     pub(crate) wave: usize,
     /// The data that one work-item should hold at most.
     pub(super) item_bytes: usize,
+    /// Where the compiler gives up on registers altogether, in the cost model's estimate of them.
+    pub(super) register_ceiling: usize,
     pub(super) most_group_size: usize,
     pub(super) unit_items: usize,
     pub(super) unit_register_bytes: usize,
@@ -21,6 +23,7 @@ pub(crate) struct Tuning {
 const NVIDIA: Tuning = Tuning {
     wave: 32,
     item_bytes: 256,
+    register_ceiling: usize::MAX,
     most_group_size: 1024,
     unit_items: 2048,
     unit_register_bytes: 256 << 10,
@@ -28,9 +31,12 @@ const NVIDIA: Tuning = Tuning {
     work_per_copy: 150.0,
 };
 
+/// Set from the compiler's reports, not from times. Drivers allow groups of 256, but each work-item
+/// has 256 registers: 32 points take about half of them, and leave 4 waves on a SIMD unit of CDNA.
 const AMD: Tuning = Tuning {
     wave: 64,
-    item_bytes: 128,
+    item_bytes: 256,
+    register_ceiling: 512,
     most_group_size: 256,
     unit_items: 2048,
     unit_register_bytes: 256 << 10,
@@ -38,20 +44,23 @@ const AMD: Tuning = Tuning {
     work_per_copy: 150.0,
 };
 
+/// Set likewise. A work-item has 128 registers at most, and once they spill the compiler moves
+/// whole arrays to memory. So large tiles take large groups.
 const INTEL: Tuning = Tuning {
     wave: 16,
     item_bytes: 128,
-    most_group_size: 256,
+    register_ceiling: 192,
+    most_group_size: 512,
     unit_items: 896,
     unit_register_bytes: 448 << 10,
     unit_local_bytes: 64 << 10,
     work_per_copy: 150.0,
 };
 
-const GENERIC: Tuning = Tuning { wave: 32, ..AMD };
+const GENERIC: Tuning = Tuning { wave: 32, item_bytes: 128, register_ceiling: usize::MAX, ..AMD };
 
 const CPU: Tuning =
-    Tuning { wave: 8, unit_register_bytes: 1 << 20, unit_local_bytes: 256 << 10, ..AMD };
+    Tuning { wave: 8, unit_register_bytes: 1 << 20, unit_local_bytes: 256 << 10, ..GENERIC };
 
 /// Loops on items up to this many points are planned for the time of one item.
 const MOST_LATENCY_BOUND_POINTS: usize = 1 << 21;

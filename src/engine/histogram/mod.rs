@@ -1,5 +1,7 @@
 //! Compiles histogram plans into kernels, and launches them.
 
+#[cfg(test)]
+pub(super) mod offline;
 mod source;
 mod totals;
 
