@@ -11,7 +11,17 @@ from pathlib import Path
 
 HISTOGRAMS = [
     f"histogram:{kind}"
-    for kind in "u8:256 luma:256 rgba:256 u16:4096 u16:65536 i32:2097152 f32:1000 f32:uneven f64:1000".split()
+    for kind in [
+        "u8:256",
+        "luma:256",
+        "rgba:256",
+        "u16:4096",
+        "u16:65536",
+        "i32:2097152",
+        "f32:1000",
+        "f32:uneven",
+        "f64:1000",
+    ]
 ]
 QUICK = ["c32:1024", "c32:1080", "c32:127", "r32:4096", "c32:64x64", "histogram:luma:256"]
 

@@ -137,7 +137,8 @@ impl<'a> Trial<'a> {
             return false;
         }
         self.sides().into_iter().zip(formats).zip(shapes).all(|((access, format), shape)| {
-            let mut inner_first = shape.iter().zip(&access.strides).rev();
+            let mut inner_first =
+                shape.iter().zip(&access.strides).rev().filter(|(len, _)| **len > 1);
             let extent = inner_first.try_fold(1, |inner: usize, (&len, &stride)| {
                 (stride >= inner).then(|| stride.saturating_mul(len))
             });
