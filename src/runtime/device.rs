@@ -1,6 +1,7 @@
 //! An open device.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -67,6 +68,11 @@ impl Device {
     /// What the driver says about the device.
     pub fn info(&self) -> &DeviceInfo {
         &self.settings().context.info
+    }
+
+    /// Where compiled programs and measured plans are kept, or `None` if the disk cache is off.
+    pub fn cache_folder(&self) -> Option<&Path> {
+        self.settings().disk.folder()
     }
 
     /// The default queue, on which plans and buffers work.

@@ -36,6 +36,10 @@ impl DiskCache {
         self.folder.is_some()
     }
 
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
     pub fn load(&self, key: &[&str]) -> Option<Vec<u8>> {
         let id = hash(self.device, key);
         let path = self.folder.as_ref()?.join(file_name(id));
