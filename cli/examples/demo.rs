@@ -1,13 +1,12 @@
-//! The parts of `scripts/demo` that are not the `clspectra` command: it makes the input, checks the
-//! spectra of the batch, and draws a spectrum.
+//! The parts of `scripts/demo` that are not the `clspectra` command: it makes the input, and checks
+//! the spectra of the batch.
 
 use std::f32::consts::TAU;
 use std::fs::File;
 use std::io::{BufReader, BufWriter};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
-use clspectra::{Complex32, Complex64};
+use anyhow::{Result, bail, ensure};
 use image::{GrayImage, Luma};
 use npyz::{NpyFile, WriteOptions, WriterBuilder};
 
@@ -19,8 +18,7 @@ fn main() -> Result<()> {
     match &arguments[..] {
         [step, folder] if step == "make" => make(Path::new(folder)),
         [step, folder] if step == "check" => check(Path::new(folder)),
-        [step, folder] if step == "draw" => draw(Path::new(folder)),
-        _ => bail!("usage: demo make|check|draw FOLDER"),
+        _ => bail!("usage: demo make|check FOLDER"),
     }
 }
 
@@ -51,8 +49,9 @@ fn make(folder: &Path) -> Result<()> {
 }
 
 fn check(folder: &Path) -> Result<()> {
-    let (_, magnitudes) = read_magnitudes(&folder.join("batch-spectra.npy"))?;
-    let spectra: Vec<&[f64]> = magnitudes.chunks((SIDE * SIDE) as usize).collect();
+    let file = BufReader::new(File::open(folder.join("batch-spectra.npy"))?);
+    let magnitudes = NpyFile::new(file)?.into_vec()?;
+    let spectra: Vec<&[f32]> = magnitudes.chunks((SIDE * SIDE) as usize).collect();
     ensure!(spectra.len() == IMAGES as usize, "there are {} spectra", spectra.len());
     for (image, spectrum) in (0..).zip(spectra) {
         // The first value is the mean, and the second half mirrors the first.
@@ -64,43 +63,4 @@ fn check(folder: &Path) -> Result<()> {
         "{IMAGES} striped images of {SIDE}x{SIDE}: each spectrum peaks at its stripes' frequency"
     );
     Ok(())
-}
-
-/// Draws the magnitude in decibels, with zero frequency in the middle.
-fn draw(folder: &Path) -> Result<()> {
-    let (shape, magnitudes) = read_magnitudes(&folder.join("spectrum.npy"))?;
-    ensure!(!magnitudes.is_empty(), "the spectrum is empty");
-    let width = *shape.last().context("the spectrum has no axes")?;
-    let height = shape.iter().rev().nth(1).copied().unwrap_or(1);
-    let peak = magnitudes.iter().copied().fold(0.0, f64::max);
-    // 0 at 100 dB below the peak, 1 at the peak.
-    let level = |x: usize, y: usize| {
-        let index = (y + height.div_ceil(2)) % height * width + (x + width.div_ceil(2)) % width;
-        1.0 + (magnitudes[index] / peak).log10() / 5.0
-    };
-    let picture = if height > 8 {
-        GrayImage::from_fn(width as u32, height as u32, |x, y| {
-            Luma([(255.0 * level(x as usize, y as usize)) as u8])
-        })
-    } else {
-        // The few channels of a recording make no picture, so the first becomes a curve.
-        let column = |x: usize| {
-            (x * width / 960..=((x + 1) * width - 1) / 960).map(|i| level(i, height / 2))
-        };
-        let curve: Vec<f64> = (0..960).map(|x| column(x).fold(0.0, f64::max)).collect();
-        GrayImage::from_fn(960, 400, |x, y| {
-            Luma([if f64::from(400 - y) < 400.0 * curve[x as usize] { 255 } else { 0 }])
-        })
-    };
-    Ok(picture.save(folder.join("spectrum.png"))?)
-}
-
-fn read_magnitudes(path: &Path) -> Result<(Vec<usize>, Vec<f64>)> {
-    let file = NpyFile::new(BufReader::new(File::open(path)?))?;
-    let shape = file.shape().iter().map(|&len| len as usize).collect();
-    let magnitudes = match file.try_data::<Complex32>() {
-        Ok(single) => single.map(|z| Ok(f64::from(z?.norm()))).collect::<Result<_>>()?,
-        Err(file) => file.into_vec()?.into_iter().map(Complex64::norm).collect(),
-    };
-    Ok((shape, magnitudes))
 }

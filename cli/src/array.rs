@@ -64,6 +64,10 @@ impl Values {
         matches!(self, Self::F64(_) | Self::C64(_))
     }
 
+    pub fn is_complex(&self) -> bool {
+        matches!(self, Self::C32(_) | Self::C64(_))
+    }
+
     /// The values as floats, or `None` if they are complex.
     pub fn into_reals<T: Real>(self) -> Option<Vec<T>> {
         // Collecting from `into_iter` reuses the allocation when the sizes agree.
@@ -80,6 +84,11 @@ impl Values {
                 .map(|z| Complex::new(T::nearest(z.re), T::nearest(z.im)))
                 .collect()
         )
+    }
+
+    /// One value, or its magnitude if it is complex.
+    pub fn level(&self, index: usize) -> f64 {
+        with_numbers!(self, reals => f64::nearest(reals[index]), z => f64::nearest(z[index].norm()))
     }
 
     /// Adds `more` at the end. Gives `None` if it is of another type.

@@ -1,16 +1,19 @@
 //! `clspectra fft`
 
+use std::f64::consts::PI;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use clspectra::{Complex, Element, Fft, HostOptions, Norm, RealFft};
+use clspectra::{Complex, Element, HostOptions, Norm, Pipeline, PipelineBuilder};
 
 use super::DeviceChoice;
 use crate::array::{Array, Real, Values, zeros};
-use crate::input::Input;
-use crate::output::{Output, npy};
+use crate::input::{self, Input};
+use crate::output::{ArrayFormat, Output, npy};
+use crate::plot::portrait::Portrait;
+use crate::plot::{Scale, Shading};
 use crate::{axes, progress};
 
 #[derive(Args)]
@@ -18,8 +21,8 @@ pub struct Options {
     /// A .npy array, an image (PNG, JPEG, TIFF, BMP) or a WAV recording
     #[arg(value_name = "IN")]
     input: PathBuf,
-    /// Where to write the result
-    #[arg(short = 'o', value_name = "OUT.npy")]
+    /// Where to write the result, or a picture of it
+    #[arg(short = 'o', value_name = "OUT.npy|OUT.png")]
     destination: PathBuf,
     /// The axes to transform, -1 being the last; the others are the batch
     /// [default: an array's last, both of an image, a recording's time]
@@ -37,6 +40,52 @@ pub struct Options {
     /// Which direction is scaled
     #[arg(long, value_enum, default_value_t = Scaling::Backward)]
     norm: Scaling,
+    /// What to keep of each value [default: complex; db in a picture of a spectrum]
+    #[arg(long, value_enum)]
+    output: Option<Quantity>,
+    /// Move the result's first point to the middle, as fftshift
+    #[arg(long)]
+    shift: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Quantity {
+    /// The value itself
+    Complex,
+    /// Its absolute value
+    Magnitude,
+    /// The square of the magnitude
+    Power,
+    /// 20 log10 of the magnitude
+    Db,
+    /// The angle in radians, from -pi to pi
+    Phase,
+}
+
+impl Quantity {
+    fn take<T: Real>(self, steps: PipelineBuilder<T>) -> PipelineBuilder<T> {
+        match self {
+            Self::Complex => steps,
+            Self::Magnitude => steps.magnitude(),
+            Self::Power => steps.power(),
+            // The floor only stands in for minus infinity.
+            Self::Db => {
+                let least = T::min_positive_value().log10().to_f64().unwrap_or_default();
+                steps.decibels((20.0 * least).floor())
+            }
+            Self::Phase => steps.phase(),
+        }
+    }
+
+    fn appearance(self) -> (&'static str, Shading) {
+        match self {
+            Self::Complex => ("value", Shading::Stretched),
+            Self::Magnitude => ("magnitude", Shading::Stretched),
+            Self::Power => ("power", Shading::Stretched),
+            Self::Db => ("magnitude (dB)", Shading::Decibels),
+            Self::Phase => ("phase (rad)", Shading::Fixed(-PI, PI)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,21 +113,60 @@ impl From<Scaling> for Norm {
 
 impl Options {
     pub fn run(self, device: &DeviceChoice) -> Result<()> {
-        let (output, ()) = Output::prepare(&self.destination, &[("npy", ())])?;
+        let (output, format) = Output::prepare(&self.destination, &ArrayFormat::ALL)?;
+        let quantity = self.quantity(format)?;
         let signal = Input::read(&self.input)?.into_signal();
         let axes = axes::resolve(&self.axes, signal.default_rank, &signal.array.shape)?;
-        let transform = Transform { options: &self, axes, device };
+        let last = axes[axes.len() - 1];
+        let len = signal.array.shape[last];
+        let sample_rate = signal.sample_rate.filter(|_| last == 1);
+
+        let transform = Transform { options: &self, axes: &axes, quantity, device };
         let result = match signal.is_double {
             true => transform.apply::<f64>(signal.array)?,
             false => transform.apply::<f32>(signal.array)?,
         };
-        output.write(|file| npy::write(file, &result))
+        if format == ArrayFormat::Npy {
+            return output.write(|file| npy::write(file, &result));
+        }
+        let along = match self.inverse {
+            true => Scale::samples(result.shape[last], None),
+            false => Scale::frequencies(len, sample_rate, self.real),
+        };
+        let is_shifted = self.shift && (self.inverse || !self.real);
+        let (quantity, shading) = quantity.appearance();
+        let portrait = Portrait {
+            title: input::name(&self.input),
+            array: &result,
+            axes: &axes,
+            is_centred: self.shift,
+            along: if is_shifted { along.centred() } else { along },
+            quantity,
+            shading,
+        };
+        output.write(|file| portrait.write(file))
+    }
+
+    fn gives_real_signal(&self) -> bool {
+        self.real && self.inverse
+    }
+
+    fn quantity(&self, format: ArrayFormat) -> Result<Quantity> {
+        if format == ArrayFormat::Npy || self.gives_real_signal() {
+            return Ok(self.output.unwrap_or(Quantity::Complex));
+        }
+        ensure!(
+            self.output != Some(Quantity::Complex),
+            "a picture cannot show complex values; choose another --output, or write a .npy"
+        );
+        Ok(self.output.unwrap_or(if self.inverse { Quantity::Magnitude } else { Quantity::Db }))
     }
 }
 
 struct Transform<'a> {
     options: &'a Options,
-    axes: Vec<usize>,
+    axes: &'a [usize],
+    quantity: Quantity,
     device: &'a DeviceChoice,
 }
 
@@ -88,87 +176,77 @@ impl Transform<'_> {
         Values: From<Vec<T>> + From<Vec<Complex<T>>>,
     {
         let Array { shape, values } = array;
+        let halved = self.axes[self.axes.len() - 1];
+        let with_halved = |len| [&shape[..halved], &[len], &shape[halved + 1..]].concat();
         match (self.options.real, self.options.inverse) {
-            (false, _) => self.complex::<T>(&values.into_complexes(), &shape),
+            (false, inverse) => {
+                let start = self.start::<T>(&shape);
+                let steps = if inverse { start.inverse() } else { start.forward() };
+                self.finish(steps, &values.into_complexes::<T>(), &shape)
+            }
             (true, false) => {
-                let signal = values.into_reals().context(
+                let signal = values.into_reals::<T>().context(
                     "the input is complex; leave out --real, or add --inverse if it is a spectrum",
                 )?;
-                self.real_forward::<T>(&signal, &shape)
+                let steps = self.start::<T>(&shape).input::<T>().forward_real();
+                self.finish(steps, &signal, &with_halved(shape[halved] / 2 + 1))
             }
-            (true, true) => self.real_inverse::<T>(values.into_complexes(), &shape),
+            (true, true) => {
+                let len = self.options.len.map_or(2 * (shape[halved] - 1), NonZeroUsize::get);
+                ensure!(
+                    len > 0,
+                    "a spectrum of one point does not tell the signal's length; give --len"
+                );
+                let spectrum =
+                    resize_axis(values.into_complexes::<T>(), &shape, halved, len / 2 + 1)?;
+                let signal_shape = with_halved(len);
+                let lengths = Vec::from_iter(self.axes.iter().map(|&axis| signal_shape[axis]));
+                let steps = self.start::<T>(&with_halved(len / 2 + 1)).lengths(lengths);
+                self.finish(steps.inverse_real(), &spectrum, &signal_shape)
+            }
         }
     }
 
-    fn complex<T: Real>(&self, input: &[Complex<T>], shape: &[usize]) -> Result<Array>
-    where
-        Values: From<Vec<Complex<T>>>,
-    {
-        let plan = || {
-            let (item, axes) = axes::item(shape, &self.axes);
-            let builder = Fft::<T>::builder(item).axes(axes).norm(self.options.norm.into());
-            builder.build(&self.device.open()?)
-        };
-        let call =
-            if self.options.inverse { Fft::inverse_host_with } else { Fft::forward_host_with };
-        self.run_batch(input, shape, plan, call)
+    fn start<T: Real>(&self, input_shape: &[usize]) -> PipelineBuilder<T> {
+        let (item, axes) = axes::item(input_shape, self.axes);
+        Pipeline::builder(item).norm(self.options.norm.into()).axes(axes)
     }
 
-    fn real_forward<T: Real>(&self, signal: &[T], shape: &[usize]) -> Result<Array>
-    where
-        Values: From<Vec<Complex<T>>>,
-    {
-        let mut half_shape = shape.to_vec();
-        half_shape[self.halved_axis()] = shape[self.halved_axis()] / 2 + 1;
-        self.run_batch(signal, &half_shape, || self.real_plan(shape), RealFft::forward_host_with)
-    }
-
-    fn real_inverse<T: Real>(
+    /// Adds the steps that follow the transform, and runs them all.
+    fn finish<T: Real>(
         &self,
-        spectrum: Vec<Complex<T>>,
-        half_shape: &[usize],
-    ) -> Result<Array>
-    where
-        Values: From<Vec<T>>,
-    {
-        let axis = self.halved_axis();
-        let len = self.options.len.map_or(2 * (half_shape[axis] - 1), NonZeroUsize::get);
-        ensure!(len > 0, "a spectrum of one point does not tell the signal's length; give --len");
-        let spectrum = resize_axis(spectrum, half_shape, axis, len / 2 + 1)?;
-        let mut shape = half_shape.to_vec();
-        shape[axis] = len;
-        self.run_batch(&spectrum, &shape, || self.real_plan(&shape), RealFft::inverse_host_with)
-    }
-
-    fn halved_axis(&self) -> usize {
-        self.axes[self.axes.len() - 1]
-    }
-
-    fn real_plan<T: Real>(&self, real_shape: &[usize]) -> clspectra::Result<RealFft<T>> {
-        let (item, axes) = axes::item(real_shape, &self.axes);
-        let builder = RealFft::builder(item).axes(axes).norm(self.options.norm.into());
-        builder.build(&self.device.open()?)
-    }
-
-    fn run_batch<Plan, In: Element, Out: Element>(
-        &self,
-        input: &[In],
+        transform: PipelineBuilder<T>,
+        input: &[impl Element],
         result_shape: &[usize],
-        plan: impl FnOnce() -> clspectra::Result<Plan>,
-        call: impl Fn(&Plan, &[In], &mut [Out], HostOptions) -> clspectra::Result<()>,
     ) -> Result<Array>
     where
-        Values: From<Vec<Out>>,
+        Values: From<Vec<T>> + From<Vec<Complex<T>>>,
     {
-        let mut result = zeros::<Out>(result_shape)?;
-        if result.is_empty() {
-            self.device.open()?;
-            return Ok(Array::new(result_shape, result));
-        }
+        let steps = self.quantity.take(transform);
+        let steps = if self.options.shift { steps.shift() } else { steps };
+        Ok(if self.quantity == Quantity::Complex && !self.options.gives_real_signal() {
+            Array::new(result_shape, self.run::<T, Complex<T>>(&steps, input, result_shape)?)
+        } else {
+            Array::new(result_shape, self.run::<T, T>(&steps, input, result_shape)?)
+        })
+    }
+
+    fn run<T: Real, Out: Element>(
+        &self,
+        steps: &PipelineBuilder<T>,
+        input: &[impl Element],
+        result_shape: &[usize],
+    ) -> Result<Vec<Out>> {
+        let mut result = zeros(result_shape)?;
         progress::track("transforming", |report| {
-            call(&plan()?, input, &mut result, HostOptions::new().progress(report))
+            let device = self.device.open()?;
+            if result.is_empty() {
+                return Ok(());
+            }
+            let options = HostOptions::new().progress(report);
+            steps.build(&device)?.run_host_with(input, &mut result, options)
         })?;
-        Ok(Array::new(result_shape, result))
+        Ok(result)
     }
 }
 

@@ -8,7 +8,7 @@ use clspectra::{Countable, Counts, Histogram, HistogramBuilder, Pixels};
 
 use super::DeviceChoice;
 use crate::array::{Array, Values};
-use crate::input::{Input, Picture};
+use crate::input::{self, Input, Picture};
 use crate::output::{self, Output, csv, npy};
 use crate::plot::{self, Bars, Series};
 use crate::progress;
@@ -52,11 +52,12 @@ fn parse_range(text: &str) -> Result<(f64, f64), &'static str> {
 }
 
 impl Options {
-    pub fn run(self, device: &DeviceChoice) -> Result<()> {
+    pub fn run(mut self, device: &DeviceChoice) -> Result<()> {
         let output = self.destination.as_deref().map(|path| Output::prepare(path, &FORMATS));
         let output = output.transpose()?;
         let edges = self.edges.as_deref().map(read_edges).transpose()?;
-        let input = Input::read(&self.input)?;
+        let mut input = Input::read(&self.input)?;
+        let level_size = self.round_as_pillow(&mut input);
         let (quantity, unit, names) = self.labels(&input);
 
         let counter = Counter { options: &self, edges, device };
@@ -64,24 +65,44 @@ impl Options {
         let series: Vec<Series> = (names.into_iter().zip(&histograms))
             .map(|(name, counts)| Series { name, counts: counts.bins() })
             .collect();
-        let file_name = self.input.file_name().unwrap_or_default().display();
+        let file_name = input::name(&self.input);
         let total: u64 = histograms.iter().map(Counts::total).sum();
         let title = match self.per_channel {
             true => format!("{file_name}, by channel"),
             false => format!("{file_name}: {total} {unit}"),
         };
-        let bars = Bars { title, quantity, unit, edges: histograms[0].edges(), series: &series };
+        let edges = Vec::from_iter(histograms[0].edges().iter().map(|edge| edge * level_size));
+        let bars = Bars { title, quantity, unit, edges: &edges, series: &series };
 
         match output {
             None => output::print(&plot::terminal::draw(&bars))?,
             Some((output, format)) => output.write(|file| match format {
                 Format::Npy => npy::write(file, &self.to_array(&series)),
                 Format::Csv => csv::write(file, bars.edges, &series),
-                Format::Png => plot::png::write_bars(file, &bars),
+                Format::Png => bars.write_png(file),
             })?,
         }
         remark_on_strays(&histograms);
         Ok(())
+    }
+
+    /// Pillow takes the brightness of 16-bit colour from each channel's high byte, so its 256 bins
+    /// are counted from those. Gives how many of the file's levels make one that is counted.
+    fn round_as_pillow(&mut self, input: &mut Input) -> f64 {
+        let has_pillows_bins = self.bins.is_none_or(|bins| bins == 256)
+            && self.range.is_none_or(|range| range == (0.0, 65536.0))
+            && self.edges.is_none();
+        match input {
+            Input::Picture(Picture { channels: 3.., samples, .. })
+                if has_pillows_bins && !self.per_channel =>
+            {
+                let Values::U16(deep) = samples else { return 1.0 };
+                *samples = Vec::from_iter(deep.iter().map(|level| (level >> 8) as u8)).into();
+                self.range = None;
+                256.0
+            }
+            _ => 1.0,
+        }
     }
 
     /// What the edges measure, what is counted, and the name of each histogram.

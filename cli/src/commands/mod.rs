@@ -1,13 +1,16 @@
 //! The commands, one to a file.
 
 mod check;
+mod convolve;
 mod devices;
 mod fft;
 mod histogram;
+mod spectrogram;
+mod tune;
 
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand};
-use clspectra::Device;
+use clspectra::{Device, DeviceBuilder};
 
 /// FFTs and histograms of arrays, images and recordings on any OpenCL device
 #[derive(Parser)]
@@ -27,8 +30,14 @@ enum Command {
     Check(check::Options),
     /// Fourier-transform an array, an image or a recording
     Fft(fft::Options),
+    /// Convolve an array, an image or a recording with a kernel
+    Convolve(convolve::Options),
+    /// Show how the spectrum of a recording or an array changes over time
+    Spectrogram(spectrogram::Options),
     /// Count an image's brightness, or the values of an array or a recording
     Histogram(histogram::Options),
+    /// Find the fastest kernels for some shapes on this device, and keep them for later plans
+    Tune(tune::Options),
 }
 
 impl Invocation {
@@ -37,7 +46,10 @@ impl Invocation {
             Command::Devices(options) => options.run(&self.device),
             Command::Check(options) => options.run(&self.device),
             Command::Fft(options) => options.run(&self.device),
+            Command::Convolve(options) => options.run(&self.device),
+            Command::Spectrogram(options) => options.run(&self.device),
             Command::Histogram(options) => options.run(&self.device),
+            Command::Tune(options) => options.run(&self.device),
         }
     }
 }
@@ -51,10 +63,14 @@ struct DeviceChoice {
 }
 
 impl DeviceChoice {
-    fn open(&self) -> clspectra::Result<Device> {
+    fn builder(&self) -> DeviceBuilder {
         match &self.device {
-            Some(choice) => Device::builder().select(choice).open(),
-            None => Device::best(),
+            Some(choice) => Device::builder().select(choice),
+            None => Device::builder(),
         }
+    }
+
+    fn open(&self) -> clspectra::Result<Device> {
+        self.builder().open()
     }
 }

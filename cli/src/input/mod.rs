@@ -31,6 +31,8 @@ pub struct Signal {
     pub default_rank: usize,
     /// Whether the file held f64 or complex128, and so is computed in f64.
     pub is_double: bool,
+    /// A recording's, in hertz.
+    pub sample_rate: Option<f64>,
 }
 
 impl Input {
@@ -41,14 +43,23 @@ impl Input {
 
     /// An array as it is, an image's brightness, or a recording as channels x samples.
     pub fn into_signal(self) -> Signal {
+        let sample_rate = match &self {
+            Self::Recording(recording) => recording.sample_rate,
+            _ => None,
+        };
         let (array, default_rank, is_double) = match self {
             Self::Array(array) => (array, 1, None),
             Self::Picture(picture) => (picture.brightness(), 2, None),
             Self::Recording(recording) => (recording.samples, 1, Some(recording.is_double)),
         };
         let is_double = is_double.unwrap_or(array.values.is_double());
-        Signal { array, default_rank, is_double }
+        Signal { array, default_rank, is_double, sample_rate }
     }
+}
+
+/// What a plot's title calls a file.
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().display().to_string()
 }
 
 fn open(path: &Path) -> Result<Input> {

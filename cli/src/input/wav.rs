@@ -20,6 +20,8 @@ pub struct Recording {
     pub samples: Array,
     /// Whether the file itself held f64.
     pub is_double: bool,
+    /// In hertz, unless the header leaves it at 0.
+    pub sample_rate: Option<f64>,
 }
 
 impl Recording {
@@ -41,7 +43,11 @@ pub fn read(file: &[u8]) -> Result<Recording> {
         "the file is truncated: its samples end inside a frame of {frame_bytes} bytes"
     );
     let frames = Array::new([data.len() / frame_bytes, format.channels], format.decode(data)?);
-    Ok(Recording { samples: frames.transposed(), is_double: format.sample_bytes == 8 })
+    Ok(Recording {
+        samples: frames.transposed(),
+        is_double: format.sample_bytes == 8,
+        sample_rate: (format.sample_rate > 0).then_some(format.sample_rate.into()),
+    })
 }
 
 /// The bodies of the format chunk and of the data chunk.
@@ -87,6 +93,7 @@ fn starts_with_chunk(bytes: &[u8]) -> bool {
 struct Format {
     encoding: u16,
     channels: usize,
+    sample_rate: u32,
     /// Samples of fewer bits fill these bytes from the top, so their own depth does not matter.
     sample_bytes: usize,
 }
@@ -114,7 +121,12 @@ impl Format {
             frame_bytes.is_multiple_of(channels) && (1..=8 * sample_bytes).contains(&bits),
             "its header is damaged: {channels} x {bits} bits do not make a frame of {frame_bytes} bytes"
         );
-        Ok(Self { encoding, channels, sample_bytes })
+        Ok(Self {
+            encoding,
+            channels,
+            sample_rate: u32::from_le_bytes(field(chunk, 4)?),
+            sample_bytes,
+        })
     }
 
     fn decode(&self, data: &[u8]) -> Result<Values> {

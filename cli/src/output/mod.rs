@@ -20,6 +20,17 @@ pub struct Output {
     target: PathBuf,
 }
 
+/// The files that a command with an array for its result can write.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ArrayFormat {
+    Npy,
+    Png,
+}
+
+impl ArrayFormat {
+    pub const ALL: [(&str, Self); 2] = [("npy", Self::Npy), ("png", Self::Png)];
+}
+
 impl Output {
     /// Picks one of `formats` by the extension, and checks before any work that the file can be made.
     pub fn prepare<F: Copy>(path: &Path, formats: &[(&str, F)]) -> Result<(Self, F)> {

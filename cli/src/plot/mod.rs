@@ -1,7 +1,14 @@
 //! Plots for the terminal and for PNG files.
 
-pub mod png;
+mod bars;
+mod canvas;
+mod curves;
+pub mod heat;
+pub mod portrait;
+mod scale;
 pub mod terminal;
+
+pub use scale::{Scale, Shading};
 
 /// Histograms that share their bins.
 pub struct Bars<'a> {

@@ -2,7 +2,8 @@
 
 use clspectra::Complex64;
 
-use crate::support::{Array, Folder, noise, npy};
+use crate::recordings::pcm16;
+use crate::support::{Array, Folder, assert_labelled, noise, npy};
 
 /// A folder with `in.npy`, and the array in it.
 fn noise_of(shape: &[usize]) -> (Folder, Array) {
@@ -96,4 +97,63 @@ fn what_has_no_transform_is_refused() {
         let output = complex.command(&format!("fft in.npy -o out.npy {misuse}")).output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{misuse}");
     }
+}
+
+#[test]
+fn each_output_is_taken_from_the_spectrum() {
+    let values: Vec<f32> = noise(16).into_iter().map(f32::from).collect();
+    let folder = Folder::with("in.npy", npy("<c8", &[2, 4], &values));
+    let pairs = values.chunks(2).map(|z| Complex64::new(z[0].into(), z[1].into()));
+    let spectrum = Array::new(&[2, 4], pairs).dft(&[1]);
+    for (name, number, expected) in [
+        ("complex", "c8", spectrum.clone()),
+        ("magnitude", "f4", spectrum.map(Complex64::norm)),
+        ("power", "f4", spectrum.map(|z| z.norm_sqr())),
+        ("db", "f4", spectrum.map(|z| 20.0 * z.norm().log10())),
+        ("phase", "f4", spectrum.map(Complex64::arg)),
+    ] {
+        folder.result(&format!("fft in.npy --output {name}")).assert_is(number, &expected);
+    }
+    folder.write("in.npy", npy("<f4", &[2, 4], &[0_f32, 0.0, 0.0, 0.0, 1e-30, 0.0, 0.0, 0.0]));
+    let floored = Array::new(&[2, 4], [[-759.0; 4], [-600.0; 4]].concat());
+    folder.result("fft in.npy --output db").assert_is("f4", &floored);
+}
+
+#[test]
+fn shift_centres_the_transformed_axes_but_not_a_halved_one() {
+    let (folder, array) = noise_of(&[2, 3, 4]);
+    let spectrum = array.dft(&[1, 2]);
+    let pick = |columns: &[usize]| {
+        let rows = [2, 0, 1, 5, 3, 4].into_iter();
+        let values = rows.flat_map(|row| columns.iter().map(move |column| 4 * row + column));
+        Array::new(&[2, 3, columns.len()], values.map(|index| spectrum.values[index]))
+    };
+    folder.result("fft in.npy --axes 1,2 --shift").assert_is("c8", &pick(&[2, 3, 0, 1]));
+    folder.result("fft in.npy --axes 1,2 --shift --real").assert_is("c8", &pick(&[0, 1, 2]));
+}
+
+#[test]
+fn a_picture_of_a_plane_has_a_pixel_for_each_value_in_decibels() {
+    let (folder, array) = noise_of(&[2, 4, 6]);
+    let levels = Vec::from_iter(array.dft(&[1, 2]).values[..24].iter().map(|z| z.norm().ln()));
+    let low = levels.iter().copied().fold(f64::MAX, f64::min);
+    let picture = folder.picture("fft in.npy --axes 1,2 --shift");
+    assert_eq!(picture.dimensions(), (6, 4));
+    for (x, y, pixel) in picture.enumerate_pixels() {
+        let level = levels[((y + 2) % 4 * 6 + (x + 3) % 6) as usize];
+        assert!((f64::from(pixel[0]) - 255.0 * (level - low) / (levels[0] - low)).abs() < 0.51);
+    }
+    assert!(folder.run("fft in.npy --axes 1,2 --shift -o out.png").1.contains("one of 2 planes"));
+    folder.refuses("fft in.npy --output complex -o out.png", "cannot show complex");
+    noise_of(&[0, 4]).0.refuses("fft in.npy -o out.png", "empty");
+}
+
+#[test]
+fn a_picture_of_a_line_is_a_curve_with_labels() {
+    let folder = Folder::with("in.wav", pcm16(1, &[900, -1000, 1000, -1000]));
+    let plot = folder.picture("fft in.wav --real");
+    let (_, x) =
+        plot.enumerate_pixels().filter(|p| p.2[2] > p.2[0]).map(|p| (p.1, p.0)).min().unwrap();
+    assert!(x > plot.width() * 3 / 4, "the peak is at {x}");
+    assert_labelled(&plot);
 }

@@ -4,7 +4,7 @@ use image::{ExtendedColorType, ImageFormat};
 
 use crate::images::{PIXELS, brightness, encode};
 use crate::recordings::pcm16;
-use crate::support::{Folder, noise, npy};
+use crate::support::{Folder, assert_labelled, noise, npy};
 
 fn tally(bins: usize, indices: impl IntoIterator<Item = u32>) -> Vec<u64> {
     let mut counts = vec![0; bins];
@@ -33,14 +33,23 @@ fn an_image_gives_a_bin_for_each_brightness() {
 }
 
 #[test]
-fn a_16_bit_image_gives_its_high_byte_unless_there_are_more_bins() {
-    let (folder, bytes) = picture(ExtendedColorType::Rgb16);
-    let levels = brightness::<u16>(&bytemuck::pod_collect_to_vec(&bytes), 3);
-    assert_eq!(
-        folder.result("histogram in.png").counts(),
-        tally(256, levels.iter().map(|v| v >> 8))
-    );
-    assert_eq!(folder.result("histogram in.png --bins 65536").counts(), tally(65536, levels));
+fn a_16_bit_image_gives_pillows_256_bins_or_else_its_full_depth() {
+    use ExtendedColorType::{L16, La16, Rgb16, Rgba16};
+    for colour in [L16, La16, Rgb16, Rgba16] {
+        let ((folder, bytes), channels) = (picture(colour), colour.channel_count().into());
+        let samples: Vec<u16> = bytemuck::pod_collect_to_vec(&bytes);
+        let high_bytes = Vec::from_iter(samples.iter().map(|sample| sample >> 8));
+        let pillows = tally(256, brightness(&high_bytes, channels));
+        let levels = brightness(&samples, channels);
+        assert_eq!(channels < 3, pillows == tally(256, levels.iter().map(|level| level >> 8)));
+
+        for flags in ["", "--bins 256 --range 0,65536"] {
+            assert_eq!(folder.result(&format!("histogram in.png {flags}")).counts(), pillows);
+        }
+        folder.run("histogram in.png -o out.csv");
+        assert!(folder.text("out.csv").contains("\n65280,65536,"));
+        assert_eq!(folder.result("histogram in.png --bins 65536").counts(), tally(65536, levels));
+    }
 }
 
 #[test]
@@ -126,14 +135,10 @@ fn the_terminal_plot_shows_each_bin_to_scale() {
 fn the_png_plot_has_bars_to_scale_and_labels_whatever_the_range() {
     for (low, high) in [(0.0, 3.0), (-1e300, 1e300), (1e-300, 2e-300), (1e15, 1e15 + 1.0)] {
         let folder = doubles(&[low, high, high]);
-        folder.run("histogram in.npy --bins 2 -o out.png");
-        let plot = image::open(folder.path("out.png")).unwrap().into_rgb8();
+        let plot = folder.picture("histogram in.npy --bins 2");
         let (width, height) = plot.dimensions();
         let bar = |x| (0..height).filter(|&y| plot[(x, y)][2] > plot[(x, y)][0]).count() as f64;
         assert!((bar(3 * width / 4) / bar(width / 4) - 2.0).abs() < 0.05, "{low} to {high}");
-
-        let is_ink = |x, y| plot[(x, y)].0.iter().all(|&level| level < 100);
-        assert!((0..width).any(|x| (height - 40..height).any(|y| is_ink(x, y))), "no x label");
-        assert!((0..40).any(|x| (0..height).any(|y| is_ink(x, y))), "no y label");
+        assert_labelled(&plot);
     }
 }

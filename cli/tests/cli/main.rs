@@ -2,10 +2,13 @@
 
 mod arrays;
 mod check;
+mod convolve;
 mod devices;
 mod fft;
 mod histogram;
 mod images;
 mod output;
 mod recordings;
+mod spectrogram;
 mod support;
+mod tune;

@@ -7,6 +7,7 @@ use std::{env, fs};
 
 use bytemuck::Pod;
 use clspectra::{Complex32, Complex64};
+use image::RgbImage;
 use npyz::{DType, NpyFile};
 use tempfile::TempDir;
 
@@ -75,6 +76,13 @@ impl Folder {
         assert!(message.lines().count() == 1 && !message.contains("internal fault"), "{message}");
     }
 
+    /// The PNG that a run writes.
+    #[track_caller]
+    pub fn picture(&self, arguments: &str) -> RgbImage {
+        self.run(&format!("{arguments} -o out.png"));
+        image::open(self.path("out.png")).unwrap().into_rgb8()
+    }
+
     /// The array that a run writes.
     #[track_caller]
     pub fn result(&self, arguments: &str) -> Array {
@@ -136,8 +144,12 @@ impl Array {
         })
     }
 
+    pub fn map<T: Into<Complex64>>(&self, change: impl Fn(Complex64) -> T) -> Self {
+        Self::new(&self.shape, self.values.iter().copied().map(change))
+    }
+
     pub fn scaled(&self, factor: f64) -> Self {
-        Self::new(&self.shape, self.values.iter().map(|z| z * factor))
+        self.map(|z| z * factor)
     }
 
     pub fn counts(&self) -> Vec<u64> {
@@ -155,6 +167,15 @@ impl Array {
         let size: f64 = expected.values.iter().map(Complex64::norm_sqr).sum();
         assert!(error.sqrt() <= 4.0 * eps * size.sqrt(), "{self:?}\nis not\n{expected:?}");
     }
+}
+
+/// Asserts that there is text below a plot and to its left.
+#[track_caller]
+pub fn assert_labelled(plot: &RgbImage) {
+    let (width, height) = plot.dimensions();
+    let is_ink = |x, y| plot[(x, y)].0.iter().all(|&level| level < 100);
+    assert!((0..width).any(|x| (height - 40..height).any(|y| is_ink(x, y))), "no x label");
+    assert!((0..40).any(|x| (0..height).any(|y| is_ink(x, y))), "no y label");
 }
 
 /// Bytes with no pattern that a transposed or shifted reading would share.
