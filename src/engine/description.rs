@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::executable::{Executable, Preparation};
+use crate::plan::cpu::VectorTile;
 use crate::plan::deals::Move;
 use crate::plan::geometry::Geometry;
 use crate::plan::pass::{Pass, Source};
+use crate::plan::tuning::Budget;
 
 /// What a plan does, and what it took to build. `Display` gives a line for each pass, whose
 /// wording may change.
@@ -39,7 +41,9 @@ impl Description {
                     ""
                 };
                 let each = plan.schedule.passes[launch.passes()].iter().zip(&launch.geometries);
-                passes.extend(each.map(|(pass, geometry)| summary(pass, geometry) + joint));
+                passes.extend(
+                    each.map(|(pass, geometry)| summary(pass, geometry, &plan.budget) + joint),
+                );
             }
         }
         let used = [
@@ -54,6 +58,7 @@ impl Description {
                 executables().flat_map(|e| &e.plan.launches).any(|launch| launch.relay.is_some()),
             ),
             ("chain", executables().flat_map(|e| &e.plan.launches).any(|launch| launch.is_chain())),
+            ("vector lanes", executables().any(|e| e.plan.uses_vector_lanes())),
         ];
         Self {
             passes,
@@ -103,7 +108,7 @@ impl Description {
     }
 }
 
-pub(super) fn summary(pass: &Pass, geometry: &Geometry) -> String {
+pub(super) fn summary(pass: &Pass, geometry: &Geometry, budget: &Budget) -> String {
     let arrangement = geometry.arrange(pass);
     let mut transforms: Vec<String> = Vec::new();
     for step in &arrangement.moves {
@@ -119,9 +124,12 @@ pub(super) fn summary(pass: &Pass, geometry: &Geometry) -> String {
         Source::Output => "output",
         _ => "scratch",
     });
+    let route = format!("{from} to {to}, radices [{}]", transforms.join(", "));
+    if let Some(tile) = VectorTile::of(pass, budget) {
+        return format!("{route}, {} lines in a vector", tile.lanes);
+    }
     format!(
-        "{from} to {to}, radices [{}], {} lines on {} work-items, {} {}exchanges",
-        transforms.join(", "),
+        "{route}, {} lines on {} work-items, {} {}exchanges",
         geometry.lanes,
         geometry.group_size,
         arrangement.exchanges().count(),

@@ -51,6 +51,7 @@ impl Plan {
             );
             return Err(Error::new(ErrorKind::OutOfMemory, message));
         }
+        let items = items.min(self.items_in_cache());
         let in_one_launch = (MOST_LAUNCH_POINTS / self.schedule.scratch_points.max(1)).max(1);
         Ok(allowed.checked_div(needed).map_or(items, |most| items.min(most).min(in_one_launch)))
     }

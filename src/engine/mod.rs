@@ -1,6 +1,7 @@
 //! Turns plans into kernels, owns their tables, and enqueues them.
 
 mod butterflies;
+mod cpu;
 mod description;
 mod executable;
 pub(crate) mod histogram;

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 
 use super::butterflies::butterfly_list;
 use super::listing::{Binding, FormRow, Listing, PassContext};
+use crate::plan::cpu::VectorTile;
 use crate::plan::deals::Arrangement;
 use crate::plan::launches::Launch;
 use crate::plan::pass::Pass;
@@ -98,6 +99,10 @@ impl KernelSource {
         text.define_butterflies(&listing, request.precision);
         text.define_geometry(&listing, passes, group_size);
         text.define_arguments(&listing);
+        if let Some(tile) = VectorTile::of(&passes[0], budget) {
+            text.append_cpu_body(&tile, &PASS_FILES, &listing);
+            return Self { text: text.0, listing, is_wide, local_bytes: 0 };
+        }
         text.0.extend(PASS_FILES);
         text.append_custom_code(&listing);
         match plan.schedule.cycle.as_ref().filter(|_| launch.is_chain()) {
@@ -143,7 +148,7 @@ fn loop_axes(listing: &Listing, number: usize, pass: &Pass) -> Vec<LoopAxis> {
     axes
 }
 
-fn braces<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+pub(super) fn braces<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     format!("{{{}}}", items.join(", "))
 }
@@ -164,10 +169,10 @@ fn element_type(format: Format) -> (String, usize) {
 }
 
 #[derive(Default)]
-struct Text(String);
+pub(super) struct Text(pub(super) String);
 
 impl Text {
-    fn define(&mut self, name: impl Display, value: impl Display) {
+    pub(super) fn define(&mut self, name: impl Display, value: impl Display) {
         // Writing to a string cannot fail.
         let _ = writeln!(self.0, "#define {name} {value}");
     }
@@ -289,7 +294,7 @@ impl Text {
     }
 
     /// Wraps each piece of the caller's code in a function, with the caller's own line numbers.
-    fn append_custom_code(&mut self, listing: &Listing) {
+    pub(super) fn append_custom_code(&mut self, listing: &Listing) {
         for (number, (custom, buffers)) in listing.customs.iter().enumerate() {
             let entries = custom.buffers.iter().zip(buffers).map(|((name, _), &buffer)| {
                 format!(

@@ -36,6 +36,12 @@ impl Limits {
         (self.nvidia_version()? == (9, 0) && self.compute_units >= 100).then_some(12 << 20)
     }
 
+    /// Where passes run with a line in each of a CPU's vector lanes, the private memory that a
+    /// work-item may have. OpenCL reports no such limit, so only known runtimes have one.
+    pub(crate) fn vector_lanes_memory(&self) -> Option<usize> {
+        (self.has_deep_stacks && !self.portable).then_some(640 << 10)
+    }
+
     /// PoCL 7 moves plain loads from local memory across barriers.
     pub(crate) fn needs_volatile_local_reads(&self) -> bool {
         !self.is_gpu || self.vendor == Vendor::Other

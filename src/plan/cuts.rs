@@ -119,6 +119,9 @@ impl<'a> Cutter<'a> {
         if tile.len() > MOST_TILE_DIGITS || line > self.budget.tile_points {
             return f64::INFINITY;
         }
+        if let Some(cost) = self.budget.vector_tile_cost(line) {
+            return cost;
+        }
         let point_bytes = self.budget.point_bytes;
         // The bytes that the tile covers of a side's innermost digits, and the digit after those.
         let covered = |order: &[usize]| {

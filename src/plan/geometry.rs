@@ -1,6 +1,7 @@
 //! Searches for the shape of a pass's kernel: radices, lanes and work-items.
 
 use super::cost::{Demand, Traffic, work_per_deal};
+use super::cpu::VectorTile;
 use super::deals::{Arrangement, Dealing};
 use super::pass::Pass;
 use super::tuning::Budget;
@@ -23,6 +24,9 @@ impl Geometry {
 
     /// Whether a geometry from elsewhere makes a kernel that is right and within the budget.
     pub(super) fn fits(&self, pass: &Pass, budget: &Budget) -> bool {
+        if let Some(tile) = VectorTile::of(pass, budget) {
+            return *self == tile.geometry;
+        }
         let is_sane = (2..=2 * budget.most_radix).contains(&self.dealing.most_radix)
             && (1..=budget.tile_points).contains(&self.lanes)
             && (1..=budget.group_size).contains(&self.group_size);
@@ -50,6 +54,9 @@ pub(super) struct Rated {
 
 /// The geometries that fit the budget, the cheapest first.
 pub(super) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
+    if let Some(VectorTile { geometry, cost, .. }) = VectorTile::of(pass, budget) {
+        return vec![Rated { geometry, demand: geometry.demand(pass, budget), cost }];
+    }
     let mut rated = Vec::new();
     for (dealing, mut arrangement) in dealings(pass, budget) {
         let work = work_per_deal(pass, &arrangement);

@@ -33,6 +33,8 @@ pub struct Limits {
     pub fp64: bool,
     /// Whether vendor capabilities are switched off.
     pub portable: bool,
+    /// Whether it is a CPU whose runtime runs each work-item on a thread's stack of a few MiB.
+    pub has_deep_stacks: bool,
     /// Major and minor version, on NVIDIA's driver.
     pub nvidia_compute_capability: Option<(u32, u32)>,
 }

@@ -7,6 +7,7 @@ pub(crate) mod banks;
 mod capabilities;
 pub(crate) mod cells;
 mod cost;
+pub(crate) mod cpu;
 mod cuts;
 pub(crate) mod deals;
 mod fft_plan;

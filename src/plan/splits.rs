@@ -21,7 +21,8 @@ pub(super) fn ranked_splits(request: &Request, budget: &Budget) -> Vec<Splits> {
         let segments = Cutter::new(request, budget, &walked).segments();
         // A digit more means a twiddle more, and perhaps scratch.
         let digits = splits.iter().map(Vec::len).sum::<usize>() as f64;
-        let cost = segments.iter().map(|segment| segment.cost).sum::<f64>() + 0.04 * digits;
+        let cost =
+            segments.iter().map(|segment| segment.cost).sum::<f64>() + budget.digit_cost() * digits;
         (cost, segments.len(), splits)
     };
     let choices: Vec<Splits> =

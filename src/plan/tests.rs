@@ -18,6 +18,7 @@ fn limits(vendor: Vendor, max_group_size: usize, local_kibibytes: usize) -> Limi
         compute_units: 132,
         fp64: true,
         portable: false,
+        has_deep_stacks: false,
         nvidia_compute_capability: (vendor == Vendor::Nvidia).then_some((9, 0)),
     }
 }

@@ -192,6 +192,15 @@ fn vendor_named(name: &str) -> Vendor {
     }
 }
 
+/// PoCL's threads have the C library's usual stack, which is small on macOS and with musl.
+fn has_deep_stacks(id: DeviceId) -> Result<bool> {
+    let platform = id.platform_text(ffi::CL_PLATFORM_NAME)?;
+    let is_pocl = platform == "Portable Computing Language";
+    Ok(id.info::<u64>(ffi::CL_DEVICE_TYPE)? == ffi::CL_DEVICE_TYPE_CPU
+        && (platform.starts_with("Intel")
+            || (is_pocl && cfg!(all(target_os = "linux", target_env = "gnu")))))
+}
+
 fn query_limits(id: DeviceId, vendor: Vendor, is_gpu: bool) -> Result<Limits> {
     let extensions = id.text(ffi::CL_DEVICE_EXTENSIONS)?;
     let has = |extension| extensions.split_whitespace().any(|name| name == extension);
@@ -211,6 +220,7 @@ fn query_limits(id: DeviceId, vendor: Vendor, is_gpu: bool) -> Result<Limits> {
         compute_units: id.info::<u32>(ffi::CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1) as usize,
         fp64: has("cl_khr_fp64"),
         portable: false,
+        has_deep_stacks: has_deep_stacks(id)?,
         nvidia_compute_capability: has("cl_nv_device_attribute_query")
             .then(compute_capability)
             .flatten(),

@@ -1,8 +1,8 @@
 //! Runs one transform on a device and checks every element of its buffers.
 
 use clspectra::{
-    Complex64, Description, Device, Error, ErrorKind, Fft, FftBuilder, Layout, Norm, RealFft,
-    Result, Scalar,
+    Complex64, Description, Device, DeviceBuilder, DeviceKind, Error, ErrorKind, Fft, FftBuilder,
+    Layout, Norm, RealFft, Result, Scalar,
 };
 use rustfft::FftDirection;
 
@@ -123,12 +123,23 @@ impl Case {
         output
     }
 
-    /// A device without f64 must refuse a case in f64, and then pass it in f32.
+    /// Where a CPU runs kernels of its own, this checks those that GPUs run as well.
     #[track_caller]
     pub fn check(&self, device: &Device) -> Description {
+        let description = self.check_only(device);
+        if description.capabilities().contains(&"vector lanes") {
+            let general = self.check_only(&like_a_gpu().open().unwrap());
+            assert_eq!(general.capabilities(), [""; 0]);
+        }
+        description
+    }
+
+    /// A device without f64 must refuse a case in f64, and then pass it in f32.
+    #[track_caller]
+    pub fn check_only(&self, device: &Device) -> Description {
         if self.double && !device.info().supports_f64() {
             assert_lacks_f64(self.check_in::<f64>(device).unwrap_err());
-            return Self { double: false, ..self.clone() }.check(device);
+            return Self { double: false, ..self.clone() }.check_only(device);
         }
         let outcome =
             if self.double { self.check_in::<f64>(device) } else { self.check_in::<f32>(device) };
@@ -282,9 +293,14 @@ pub fn device() -> Device {
     Device::best().expect("the tests need an OpenCL device")
 }
 
+/// Opens the device so that it runs the kernels that GPUs run, even if it is a CPU.
+pub fn like_a_gpu() -> DeviceBuilder {
+    Device::builder().portable(device().info().kind() == DeviceKind::Cpu)
+}
+
 /// Limits so low that small sizes take the routes of large ones.
 pub fn small_device(group_size: usize, local_memory: usize) -> Device {
-    Device::builder().max_group_size(group_size).max_local_memory(local_memory).open().unwrap()
+    like_a_gpu().max_group_size(group_size).max_local_memory(local_memory).open().unwrap()
 }
 
 /// Checks the cases on all cores, since most of the time goes into compiling.
@@ -296,7 +312,7 @@ pub fn check_all(cases: &[(Device, Case)]) {
                 while let Some((device, case)) =
                     cases.get(next.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
                 {
-                    case.check(device);
+                    case.check_only(device);
                 }
             });
         }

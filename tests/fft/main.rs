@@ -9,3 +9,4 @@ mod random;
 mod reference;
 mod resources;
 mod sweep;
+mod vector_lanes;

@@ -2,7 +2,7 @@
 
 use clspectra::{Device, Norm};
 
-use crate::case::{Case, Placing, check_all, device, small_device};
+use crate::case::{Case, Placing, check_all, device, like_a_gpu};
 use crate::reference::Random;
 
 /// Nests the axes and the batch in a random order, with gaps. `innermost` gets stride 1.
@@ -82,11 +82,13 @@ pub fn random_case(seed: u64) -> (Device, Case) {
         }
         case.placings = Some([first, second]);
     }
-    let device = match random.below(3) {
-        0 => device(),
-        _ => small_device(random.pick(&[1, 4, 32, 64]), random.pick(&[1 << 10, 4 << 10, 16 << 10])),
-    };
-    (device, case)
+    let mut builder = if seed.is_multiple_of(3) { like_a_gpu() } else { Device::builder() };
+    if random.below(3) > 0 {
+        builder = builder
+            .max_group_size(random.pick(&[1, 4, 32, 64]))
+            .max_local_memory(random.pick(&[1 << 10, 4 << 10, 16 << 10]));
+    }
+    (builder.open().unwrap(), case)
 }
 
 #[test]

@@ -27,7 +27,9 @@ fn device() -> Device {
 
 /// Limits so low that small sizes take the routes of large ones.
 fn small_device(group_size: usize, local_memory: usize) -> Device {
-    Device::builder().max_group_size(group_size).max_local_memory(local_memory).open().unwrap()
+    // Here a CPU runs the kernels that GPUs run, and not its own.
+    let builder = Device::builder().portable(device().limits().has_deep_stacks);
+    builder.max_group_size(group_size).max_local_memory(local_memory).open().unwrap()
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,123 @@
+// Loads and stores of whole vectors. Buffers hold each real part beside its imaginary part, at any
+// alignment. What does not fit these forms goes sample by sample.
+
+// Like vload and vstore, this asks only for a real number's alignment, but PoCL takes those apart.
+typedef reals unaligned_reals __attribute__((aligned(sizeof(real))));
+#define VECTORS_AT(pointer) ((global unaligned_reals *)(pointer))
+
+// Where a map puts the tile, counted in real numbers. An element of the buffer is `width` of them.
+typedef struct {
+    int deal, map, width;
+    long lane_starts[VECTOR_LANES];
+    bool lanes_adjoin;
+} Placing;
+
+INLINE Placing placing_of(int site, int map, int width, const Point *starts) {
+    Placing placing = {sites[site].deal, map, width, .lanes_adjoin = true};
+    UNROLL EACH_LANE {
+        placing.lane_starts[lane] = (long)width * (locate(map, starts + lane) - locate(map, starts));
+        placing.lanes_adjoin &= placing.lane_starts[lane] == 2 * lane;
+    }
+    return placing;
+}
+
+// The tile axis along which at least a vector's worth of points adjoin, or 0.
+INLINE int dense_axis(const Placing *placing) {
+    int axis = 0;
+    UNROLL for (int a = 1; a < TILE_AXES; a++)
+        if (forms[maps[placing->map].form].tile[a] * placing->width == 2 && tile_length(placing->deal, a) >= VECTOR_LANES)
+            axis = a;
+    return axis;
+}
+
+// Runs `square` on squares of VECTOR_LANES points and lanes where there is a dense axis, and
+// `single` on each point where not. The last square of a line may overlap the one before it.
+#define EACH_PIECE(square, single)                                                           \
+    const int axis = dense_axis(&placing), length = tile_length(placing.deal, axis), pitch = slot_pitches[axis]; \
+    WALK(placing.deal, axis, (length + VECTOR_LANES - 1) / VECTOR_LANES, {                   \
+        if (axis > 0) point.tile[axis] = min(point.tile[axis] * VECTOR_LANES, length - VECTOR_LANES); \
+        const long at = (long)placing.width * locate(placing.map, &point);                   \
+        if (axis > 0) square; else single;                                                   \
+    })
+
+INLINE void load_square(Lanes *slots, int pitch, global const real *from, const Placing *placing) {
+    UNROLL for (int side = 0; side < 2; side++) {
+        reals rows[VECTOR_LANES];
+        UNROLL EACH_LANE rows[lane] = VECTORS_AT(from + placing->lane_starts[lane])[side];
+        transpose(rows);
+        UNROLL for (int i = 0; i < VECTOR_LANES; i += 2)
+            slots[(side * VECTOR_LANES + i) / 2 * pitch].all = (cxs)(rows[i], rows[i + 1]);
+    }
+}
+
+INLINE void store_square(const Lanes *slots, int pitch, global real *to, const Placing *placing, int live_lanes) {
+    reals rows[2 * VECTOR_LANES];
+    UNROLL for (int i = 0; i < VECTOR_LANES; i++) {
+        rows[2 * i] = slots[i * pitch].all.lo;
+        rows[2 * i + 1] = slots[i * pitch].all.hi;
+    }
+    transpose(rows);
+    transpose(rows + VECTOR_LANES);
+    UNROLL EACH_LANE
+        if (lane < live_lanes) {
+            VECTORS_AT(to + placing->lane_starts[lane])[0] = rows[lane];
+            VECTORS_AT(to + placing->lane_starts[lane])[1] = rows[VECTOR_LANES + lane];
+        }
+}
+
+INLINE void load_point(Lanes *slot, global const real *from, const Placing *placing) {
+    if (placing->lanes_adjoin) {
+        const cxs mixed = (cxs)(VECTORS_AT(from)[0], VECTORS_AT(from)[1]);
+        slot->all = (cxs)(mixed.even, mixed.odd);
+    } else {
+        UNROLL EACH_LANE to_lane(slot, lane, vload2(0, from + placing->lane_starts[lane]));
+    }
+}
+
+INLINE void store_point(const Lanes *slot, global real *to, const Placing *placing, int live_lanes) {
+    if (placing->lanes_adjoin) {
+        cxs mixed;
+        mixed.even = slot->all.lo;
+        mixed.odd = slot->all.hi;
+        VECTORS_AT(to)[0] = mixed.lo;
+        VECTORS_AT(to)[1] = mixed.hi;
+    } else {
+        ROLLED for (int lane = 0; lane < live_lanes; lane++)
+            vstore2(from_lane(slot, lane), 0, to + placing->lane_starts[lane]);
+    }
+}
+
+// Whether every point of the site is two neighbouring real numbers of the buffer.
+#define IS_PLAIN(site, map) (sites[site].bounds == 0 && maps[map].bends == 0)
+#define HOLDS_POINTS(site, format, buffer) (IS_##format && sizeof(*buffer) == sizeof(cx) && !IS_PAIRED(site))
+enum { IS_REAL = 0, IS_HALF = 0, IS_COMPLEX = 1, IS_COMPLEX_HALF = 0 };
+
+// Points that the pass's first load leaves out are zero.
+#define LOAD_AS(holds_points, width, site, format, buffer, map)                              \
+    if (holds_points && IS_PLAIN(site, map)) {                                               \
+        const Placing placing = placing_of(site, map, width, starts);                        \
+        EACH_PIECE(load_square(tile + slot_of(&point), pitch, (global const real *)buffer + at, &placing), \
+                   load_point(tile + slot_of(&point), (global const real *)buffer + at, &placing)) \
+    } else {                                                                                 \
+        if (!is_loaded) { EACH_VECTOR(sites[site].deal, xs = 0) }                            \
+        POINTWISE(site, x = READ(format, buffer, map))                                       \
+    }                                                                                        \
+    is_loaded = true;
+
+#define STORE_AS(holds_points, width, site, format, buffer, map)                             \
+    if (holds_points && IS_PLAIN(site, map)) {                                               \
+        const Placing placing = placing_of(site, map, width, starts);                        \
+        EACH_PIECE(store_square(tile + slot_of(&point), pitch, (global real *)buffer + at, &placing, live_lanes), \
+                   store_point(tile + slot_of(&point), (global real *)buffer + at, &placing, live_lanes)) \
+    } else {                                                                                 \
+        POINTWISE(site, WRITE(format, buffer, map, x))                                       \
+    }
+
+#undef LOAD
+#define LOAD(site, format, buffer, map) LOAD_AS(HOLDS_POINTS(site, format, buffer), 2, site, format, buffer, map)
+#undef STORE
+#define STORE(site, format, buffer, map) STORE_AS(HOLDS_POINTS(site, format, buffer), 2, site, format, buffer, map)
+#undef LOAD_PAIRS
+#define LOAD_PAIRS(site, format, buffer, map) LOAD_AS(true, 1, site, format, buffer, map)
+#undef STORE_PAIRS
+#define STORE_PAIRS(site, format, buffer, map) STORE_AS(true, 1, site, format, buffer, map)
