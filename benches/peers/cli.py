@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 from . import ours
-from .results import CUB, CUFFT, OURS, VKFFT, CompareError, Results
+from .results import CLFFT, CUB, CUFFT, OURS, RUSTFFT, VKFFT, CompareError, Results
 from .tables import markdown
 
-PEERS = {CUFFT.lower(): CUFFT, VKFFT.lower(): VKFFT, CUB.lower(): CUB}
+PEERS = {peer.lower(): peer for peer in (CUFFT, VKFFT, CUB, CLFFT, RUSTFFT)}
 
 
 def main() -> int:
@@ -31,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", help="time everything, and write JSON and Markdown")
     run.set_defaults(command=_run)
-    run.add_argument("work", nargs="*", metavar="SECTION|ROW", help="default: every section")
+    run.add_argument("work", nargs="*", metavar="SECTION|ROW", help="default: all but `cpu`")
     run.add_argument("--out", type=Path, default=ours.ROOT / "target/compare", metavar="FOLDER")
     run.add_argument("--program", type=Path, help="a built timing program; default: build it")
     run.add_argument("--skip", action="append", default=[], choices=PEERS, help="leave a peer out")
@@ -63,7 +63,8 @@ def _run(arguments: argparse.Namespace) -> bool:
     program = arguments.program.resolve() if arguments.program else ours.build()
     known = ours.sections(program)
     offered = [name for name in dict.fromkeys([*known, *PEER_SECTIONS]) if name != ours.NAMED_ROWS]
-    work = list(dict.fromkeys(["copy", *(arguments.work or offered)]))
+    usual = [name for name in offered if name != ours.CPU]
+    work = list(dict.fromkeys(["copy", *(arguments.work or usual)]))
     if unknown := [name for name in work if name not in offered and not ours.is_row(name)]:
         raise CompareError(f"no section is called {unknown[0]}: choose from {', '.join(offered)}")
     sections = set(map(ours.section_of, work))

@@ -8,7 +8,8 @@ from .results import OURS, CompareError, Record, Results
 
 ROOT = Path(__file__).resolve().parents[2]
 NAMED_ROWS = "rows"
-FFT_SECTIONS = (NAMED_ROWS, "suite", "random", "single")
+CPU = "cpu"
+FFT_SECTIONS = (NAMED_ROWS, "suite", "random", "single", CPU)
 
 
 def build() -> Path:
@@ -21,6 +22,16 @@ def build() -> Path:
         raise CompareError(message) from error
     built = (json.loads(line).get("executable") for line in output.splitlines())
     return next(Path(path) for path in built if path and Path(path).name.startswith("timing"))
+
+
+def build_rustfft() -> Path:
+    folder = ROOT / "target/rustfft_threads"
+    command = ["cargo", "build", "--quiet", "--release", "--locked", f"--target-dir={folder}"]
+    try:
+        subprocess.run(command, cwd=Path(__file__).with_name(folder.name), check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise CompareError(f"cannot build RustFFT's side ({error})") from error
+    return folder / "release/librustfft_threads.so"
 
 
 def sections(program: Path) -> list[str]:

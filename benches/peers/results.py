@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 FORMAT_VERSION = 1
 OURS, CUFFT, VKFFT, CUDA = "clspectra", "cuFFT", "VkFFT", "CUDA"
 CUB, ONE_THREAD = "CUB", "one CPU thread"
+CLFFT, RUSTFFT = "clFFT", "RustFFT"
 WITH_TABLE, WITHOUT_TABLE = "with its twiddle table", "without its twiddle table"
 
 Status = Literal["pending", "ok", "failed", "missing"]

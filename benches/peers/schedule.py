@@ -8,8 +8,20 @@ from types import ModuleType
 from . import transforms
 from .cases import Case, Workload
 from .isolation import CORES, Job, load, meanwhile
-from .ours import FFT_SECTIONS
-from .results import CUB, CUDA, CUFFT, OURS, VKFFT, WITH_TABLE, WITHOUT_TABLE, Record, Results
+from .ours import CPU, FFT_SECTIONS, build_rustfft
+from .results import (
+    CLFFT,
+    CUB,
+    CUDA,
+    CUFFT,
+    OURS,
+    RUSTFFT,
+    VKFFT,
+    WITH_TABLE,
+    WITHOUT_TABLE,
+    Record,
+    Results,
+)
 from .targets import PIPELINE_SPEED_UPS
 
 # The peers have rows of their own in these, which need none of ours.
@@ -23,13 +35,18 @@ PLANS_AT_ONCE = 2 * CORES
 
 def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
     setup, ours = results.setup, [row for row in results.of(*FFT_SECTIONS) if row.batch]
-    cufft_rows = [row.same_work(CUFFT) for row in ours if CUFFT in peers]
+    cufft_rows = [row.same_work(CUFFT) for row in ours if CUFFT in peers and row.section != CPU]
     vkfft_rows = [variant for row in ours if VKFFT in peers for variant in _vkfft_variants(row)]
+    cpu_rows = {
+        peer: [row.same_work(peer) for row in ours if peer in peers and row.section == CPU]
+        for peer in (CLFFT, RUSTFFT)
+    }
     jobs = []
 
-    if cufft_rows or vkfft_rows:
+    if cufft_rows or vkfft_rows or any(cpu_rows.values()):
         start = time.perf_counter()
-        with meanwhile(_cache_warmers(results, bool(cufft_rows), vkfft_rows)):
+        warmers = _cache_warmers(results, bool(cufft_rows), vkfft_rows)
+        with meanwhile(warmers + [build_rustfft] * bool(cpu_rows[RUSTFFT])):
             workload = Workload([Case.of(row) for row in ours])
         _say("references and the peers' kernels", start)
 
@@ -40,6 +57,7 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
             jobs.append(
                 Job(module, given, partial(transform, PLANS_AT_ONCE), partial(transform, 1))
             )
+        jobs += [Job(peer.lower(), rows, partial(transform, 1)) for peer, rows in cpu_rows.items()]
 
     if CUFFT in peers and "copy" in sections:
         given = [Record("copy", "copy", CUDA, bytes=setup["bytes"])]

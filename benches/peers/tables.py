@@ -24,7 +24,10 @@ def markdown(results: Results) -> str:
         for t in targets(results)
     ]:
         header = ["figure", "measured", "target", "verdict"]
-        parts += ["## Targets (set for an NVIDIA H100 and 512 MiB)", _table([header, *rows])]
+        parts += [
+            "## Targets (for an NVIDIA H100 and 512 MiB, or in `cpu` for a CPU)",
+            _table([header, *rows]),
+        ]
     return "\n\n".join(parts) + "\n"
 
 

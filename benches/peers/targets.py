@@ -1,11 +1,24 @@
-"""The project's targets, which are set for an NVIDIA H100 and 512 MiB of input."""
+"""The project's targets. All but the section `cpu`'s are set for an NVIDIA H100 and 512 MiB."""
 
 import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .results import CUB, CUDA, CUFFT, ONE_THREAD, OURS, VKFFT, WITH_TABLE, Record, Results
+from .ours import CPU
+from .results import (
+    CLFFT,
+    CUB,
+    CUDA,
+    CUFFT,
+    ONE_THREAD,
+    OURS,
+    RUSTFFT,
+    VKFFT,
+    WITH_TABLE,
+    Record,
+    Results,
+)
 
 PEERS = (CUFFT, VKFFT)
 MEAN_SPEED_UPS = {"suite": 1.25, "random": 1.15}
@@ -37,6 +50,7 @@ CUB_SPEED_UPS = {
     "u8:256:uniform": 1.25,
     "u8:256:uniform:1280x1024": 1.0,
 }
+CPU_SPEED_UPS = {VKFFT: 3.0, CLFFT: 3.0, RUSTFFT: 0.5}
 
 RELATIONS = {">=": operator.ge, "<=": operator.le, "<": operator.lt}
 
@@ -68,6 +82,8 @@ def targets(results: Results) -> Iterator[Target]:
         yield from _planning(results)
     if results.of("histogram"):
         yield from _histograms(results)
+    if results.of(CPU):
+        yield from _cpu(results)
 
 
 def _whole_sections(results: Results) -> Iterator[Target]:
@@ -144,6 +160,20 @@ def _histograms(results: Results) -> Iterator[Target]:
     ours, host = time("luma:1280x1024", OURS), time("luma:1280x1024:host", ONE_THREAD)
     figure = f"histogram luma:1280x1024: speed over {ONE_THREAD}'s"
     yield Target(figure, ours and host and host / ours, ">=", 30)
+
+
+def _cpu(results: Results) -> Iterator[Target]:
+    names = [name for name in results.names(CPU) if name.startswith("c32")]
+    for peer, limit in CPU_SPEED_UPS.items():
+        ratios = [results.speed_up(CPU, name, peer) for name in names]
+        figure = f"{CPU}: speed over {peer}'s, geometric mean"
+        yield Target(figure, _mean(ratios), ">=", limit, ratios.count(None))
+    for name in ("u8:256:uniform", "u8:256:constant"):
+        ours = results.best(CPU, name, OURS).time
+        host = results.best(CPU, f"{name}:host", ONE_THREAD).time
+        yield Target(
+            f"{CPU} {name}: speed over {ONE_THREAD}'s", ours and host and host / ours, ">=", 1
+        )
 
 
 def _error(record: Record) -> float | None:

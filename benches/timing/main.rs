@@ -33,6 +33,7 @@ struct Module {
 const MODULES: &[Module] = &[
     Module { sections: &[copy::SECTION], run: copy::run },
     Module { sections: fft::SECTIONS, run: fft::run },
+    Module { sections: &[options::CPU], run: histogram::beside_a_plain_loop },
     Module { sections: &[planning::SECTION], run: planning::run },
     Module { sections: &[pipelines::SECTION], run: pipelines::run },
     Module { sections: &[histogram::SECTION], run: histogram::run },
@@ -48,14 +49,14 @@ struct Bench {
 
 fn main() -> Result<ExitCode> {
     let options = Options::parse();
-    let sections = || MODULES.iter().flat_map(|module| module.sections);
-    if let Some(unknown) = options.sections().find(|name| !sections().any(|known| known == name)) {
-        let known: Vec<_> = sections().copied().collect();
+    let mut known: Vec<_> = MODULES.iter().flat_map(|module| module.sections).copied().collect();
+    known.dedup();
+    if let Some(unknown) = options.sections().find(|name| !known.contains(name)) {
         bail!("no section is called {unknown:?}: choose from {}, or name a row", known.join(", "));
     }
     fft::check_rows(&options)?;
     if options.list {
-        sections().for_each(|section| println!("{section}"));
+        known.iter().for_each(|section| println!("{section}"));
     } else if let Some(job) = options.job {
         worker::serve(job, &options)?;
     } else if options.work.is_empty() {

@@ -7,6 +7,8 @@ use clspectra::Device;
 
 /// The section that holds the rows named on the command line.
 pub const NAMED_ROWS: &str = "rows";
+/// The section for CPU devices, which has both transforms and histograms.
+pub const CPU: &str = "cpu";
 
 /// Times clspectra on one device, and checks every timed result.
 #[derive(Clone, Parser)]

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use clspectra::{Buffer, Device};
 use rayon::prelude::*;
 
-use crate::options::{NAMED_ROWS, Options};
+use crate::options::{CPU, NAMED_ROWS, Options};
 use crate::timer::CALLS;
 use crate::{Bench, random};
 use case::{Case, Expected};
@@ -22,10 +22,12 @@ use row::Row;
 const SUITE: &str = "suite";
 const RANDOM: &str = "random";
 const SINGLE: &str = "single";
-pub const SECTIONS: &[&str] = &[NAMED_ROWS, SUITE, RANDOM, SINGLE];
+pub const SECTIONS: &[&str] = &[NAMED_ROWS, SUITE, RANDOM, SINGLE, CPU];
 
 /// One transform takes microseconds, so it needs many calls to hide the wait after the last.
 const SINGLE_CALLS: usize = 200;
+/// On a CPU a call takes milliseconds, and the peers' many more.
+const CPU_CALLS: usize = 4;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let mut cases = cases(&bench.options)?;
@@ -52,13 +54,16 @@ fn cases(options: &Options) -> Result<Vec<Case>> {
         let rows = match section {
             SUITE => parse(shapes::SUITE.split_whitespace())?,
             SINGLE => parse(shapes::SINGLE.split_whitespace())?,
+            CPU => parse(shapes::CPU.split_whitespace())?,
             RANDOM => shapes::drawn(options.seed),
             _ => parse(options.rows())?,
         };
         cases.extend(rows.into_iter().map(|row| {
+            let items = (options.bytes() / row.item_bytes()).max(1);
             let (batch, calls) = match section {
                 SINGLE => (1, SINGLE_CALLS),
-                _ => ((options.bytes() / row.item_bytes()).max(1), CALLS),
+                CPU => (items, CPU_CALLS),
+                _ => (items, CALLS),
             };
             Case { section, batch, calls: calls.min(row.most_repeats()), row }
         }));

@@ -22,6 +22,9 @@ pub const SUITE: &str = "
 /// The transforms timed one at a time.
 pub const SINGLE: &str = "c32:1024 c32:65536 c32:512x512 c32:1024x1280";
 
+/// The rows on which a CPU device is set beside libraries for CPUs.
+pub const CPU: &str = "c32:256 c32:1000 c32:1024 c32:4096 c32:512x512";
+
 const DRAWN_ROWS: usize = 40;
 
 /// Distinct rows that take turns at being smooth, prime, 2-D, 3-D, real and f64. About a third are

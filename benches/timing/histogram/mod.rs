@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use clspectra::{Counts, Histogram, HistogramBuilder, Pixels};
 
 use crate::Bench;
+use crate::options::CPU;
 use crate::report::Record;
 use crate::timer::CALLS;
 use data::{Data, Level};
@@ -47,7 +48,7 @@ fn large_row<T: Level>(
         expected: data::expected(&tile, len, channels, bins),
         calls: CALLS,
     };
-    row.run(bench)
+    row.run(bench, SECTION)
 }
 
 fn image_rows(bench: &mut Bench, data: &Data) -> Result<()> {
@@ -59,7 +60,7 @@ fn image_rows(bench: &mut Bench, data: &Data) -> Result<()> {
         expected: data::expected(&grey, IMAGE_PIXELS, 1, 256),
         calls: IMAGE_CALLS,
     };
-    bytes.run(bench)?;
+    bytes.run(bench, SECTION)?;
 
     let colour = data::repeated(&data.tile::<u8>(3), 3 * IMAGE_PIXELS);
     let brightness = Row {
@@ -69,16 +70,46 @@ fn image_rows(bench: &mut Bench, data: &Data) -> Result<()> {
         expected: vec![brightness_on_one_thread(&colour).to_vec()],
         calls: IMAGE_CALLS,
     };
-    brightness.run(bench)?;
+    brightness.run(bench, SECTION)?;
 
+    plain_loop(bench, SECTION, "luma:1280x1024", || brightness_on_one_thread(black_box(&colour)))
+}
+
+/// The byte histogram, on the device and on one of the host's threads.
+pub fn beside_a_plain_loop(bench: &mut Bench) -> Result<()> {
+    for data in [Data::Uniform, Data::Constant] {
+        let name = format!("u8:256:{}", data.name());
+        let samples = &data::repeated(&data.tile::<u8>(1), bench.options.bytes());
+        let expected = vec![bytes_on_one_thread(samples).to_vec()];
+        let builder = Histogram::builder();
+        Row { name: name.clone(), builder, samples, expected, calls: CALLS }.run(bench, CPU)?;
+        plain_loop(bench, CPU, &name, || bytes_on_one_thread(black_box(samples)))?;
+    }
+    Ok(())
+}
+
+fn plain_loop(
+    bench: &mut Bench,
+    section: &str,
+    name: &str,
+    count: impl Fn() -> [u64; 256],
+) -> Result<()> {
     let seconds = bench.time(CALLS, || {
-        black_box(brightness_on_one_thread(black_box(&colour)));
+        black_box(count());
         Ok(())
     })?;
     let library = "one CPU thread".into();
     bench
         .report
-        .add(Record { library, ..Record::new(SECTION, "luma:1280x1024:host") }.timed(seconds))
+        .add(Record { library, ..Record::new(section, format!("{name}:host")) }.timed(seconds))
+}
+
+fn bytes_on_one_thread(samples: &[u8]) -> [u64; 256] {
+    let mut counts = [0; 256];
+    for &sample in samples {
+        counts[usize::from(sample)] += 1;
+    }
+    counts
 }
 
 fn brightness_on_one_thread(samples: &[u8]) -> [u64; 256] {
@@ -98,9 +129,9 @@ struct Row<'a, T> {
 }
 
 impl<T: Level> Row<'_, T> {
-    fn run(self, bench: &mut Bench) -> Result<()> {
+    fn run(self, bench: &mut Bench, section: &str) -> Result<()> {
         let (bytes, calls) = (Some(size_of_val(self.samples)), Some(self.calls));
-        let record = Record { bytes, calls, ..Record::new(SECTION, &self.name) };
+        let record = Record { bytes, calls, ..Record::new(section, &self.name) };
         let measure = || {
             let plan = self.builder.build(&bench.device)?;
             let input = bench.device.upload(self.samples)?;
