@@ -2,7 +2,7 @@
 
 use clspectra::{Device, Norm};
 
-use crate::case::{Case, Placing, check_all, device, like_a_gpu};
+use crate::case::{Case, Placing, check_all, like_a_gpu};
 use crate::reference::Random;
 
 /// Nests the axes and the batch in a random order, with gaps. `innermost` gets stride 1.
