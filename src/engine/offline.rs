@@ -23,6 +23,7 @@ fn profiles() -> [(&'static str, Limits); 4] {
         compute_units,
         fp64: vendor == Vendor::Amd,
         portable: false,
+        has_deep_stacks: false,
         nvidia_compute_capability: None,
     };
     [
