@@ -1,6 +1,6 @@
 //! Fused work: convolution, a magnitude spectrum, and the step of a loop on one image.
 
-use std::f32::consts::TAU;
+use std::f64::consts::TAU;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -105,7 +105,10 @@ fn plan(device: &Device, work: Work, shape: &[usize]) -> clspectra::Result<Plan>
         // A step moves the image by a pixel and turns its phase by a radian, so that the result of
         // many steps is known without computing them.
         Work::Loop => {
-            let shift = |at: usize| Complex32::cis(-TAU * (at % width) as f32 / width as f32);
+            let shift = |at: usize| {
+                let turn = Complex64::cis(-TAU * (at % width) as f64 / width as f64);
+                Complex32::new(turn.re as f32, turn.im as f32)
+            };
             let transfer = device.upload(&(0..len).map(shift).collect::<Vec<_>>())?;
             let screen = device.upload(&vec![Complex32::cis(1.0); len])?;
             let step = pipeline.forward().multiply(&transfer).inverse().multiply(&screen);

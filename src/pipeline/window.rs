@@ -62,3 +62,24 @@ impl FromStr for Window {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_are_scipys() {
+        for (name, [a, b, c]) in [
+            ("boxcar", [1.0; 3]),
+            ("hann", [0.0, 0.3454915028125263, 0.9045084971874737]),
+            ("hamming", [0.08, 0.3978521825875243, 0.9121478174124759]),
+            ("Blackman", [0.0, 0.2007701432625305, 0.8492298567374694]),
+            ("flat-top", [-0.000421051, -0.06771425207621193, 0.606872152576212]),
+        ] {
+            let window: Window = name.parse().unwrap();
+            let values = window.values(5).unwrap();
+            approx::assert_abs_diff_eq!(&values[..], &[a, b, c, c, b][..], epsilon = 1e-15);
+            assert_eq!(window.values(1).unwrap(), [1.0]);
+        }
+    }
+}

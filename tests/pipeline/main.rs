@@ -6,11 +6,20 @@ mod reductions;
 mod refusals;
 mod streams;
 
-use clspectra::{Device, Error, ErrorKind};
+use clspectra::{Device, Element, Error, ErrorKind, PipelineBuilder};
 use fastrand::Rng;
 
 fn device() -> Device {
     Device::best().expect("the tests need an OpenCL device")
+}
+
+/// Builds a pipeline and runs it once on buffers.
+fn run<I: Element, O: Element>(builder: &PipelineBuilder<f32>, input: &[I]) -> Vec<O> {
+    let device = device();
+    let pipeline = builder.build(&device).unwrap();
+    let mut output = device.zeros(pipeline.output_len(input.len()).unwrap()).unwrap();
+    pipeline.run(&device.upload(input).unwrap(), &mut output).unwrap();
+    output.to_vec().unwrap()
 }
 
 /// Between -1 and 1.

@@ -1,1 +1,130 @@
+//! Means and maxima over frames, sums and peaks, and Welch's spectrum.
 
+use clspectra::{Complex32, HostOptions, Pipeline, PipelineBuilder, Window};
+
+use crate::{assert_close, device, noise, run};
+
+fn real(shape: impl AsRef<[usize]>) -> PipelineBuilder<f32> {
+    Pipeline::builder(shape).input::<f32>()
+}
+
+/// `scipy.signal.welch(x, fs=50, detrend=False, ...)` of this signal gave the expected values.
+fn signal() -> Vec<f32> {
+    (0..200).map(|n: u32| (((7 * n * n + 3 * n) % 31) as f32 - 15.0) / 8.0).collect()
+}
+
+#[test]
+fn welchs_density_agrees_with_scipys() {
+    // window="hann", nperseg=16, noverlap=8, scaling="density"
+    let expected = [
+        0.039390257,
+        0.0451833174,
+        0.0329396143,
+        0.0760028229,
+        0.0655027138,
+        0.0350535079,
+        0.0159936977,
+        0.0169133894,
+        0.0077534861,
+    ];
+    let spectra = real([16]).hop(8).window(Window::Hann).forward_real();
+    let welch = spectra.power_density(50.0).mean_every(usize::MAX);
+    assert_close(&run::<_, f32>(&welch, &signal()), &expected, 1e-6);
+    let decibels = expected.map(|power: f64| (10.0 * power.log10()).max(-20.0));
+    assert_close(&run::<_, f32>(&welch.power_decibels(-20.0), &signal()), &decibels, 1e-6);
+}
+
+#[test]
+fn welchs_spectrum_of_an_odd_length_agrees_with_scipys() {
+    // window="flattop", nperseg=15, noverlap=9, scaling="spectrum"
+    let expected = [
+        0.3100838075,
+        0.6813487197,
+        0.6951476473,
+        0.6520903694,
+        0.6045286413,
+        0.443524693,
+        0.2844569593,
+        0.2168858115,
+    ];
+    let spectra = real([15]).hop(6).window(Window::FlatTop).forward_real();
+    let welch = spectra.power_spectrum().mean_every(usize::MAX);
+    assert_close(&run::<_, f32>(&welch, &signal()), &expected, 1e-6);
+}
+
+#[test]
+fn a_padded_two_sided_density_integrates_to_the_mean_square() {
+    let (samples, rate) = (noise(2 * 6 * 50, 1), 10.0);
+    let mean_square = 2.0 * samples.iter().map(|x| x * x).sum::<f32>() / samples.len() as f32;
+    let spectra = Pipeline::<f32>::builder([6]).norm(clspectra::Norm::Ortho).lengths([8]).forward();
+    let total = spectra.power_density(rate).scale(rate / 8.0).sum();
+    let totals: Vec<f32> = run(&total, bytemuck::cast_slice::<_, Complex32>(&samples));
+    assert_close(&[totals.iter().sum::<f32>() / 50.0], &[mean_square], 1e-6);
+}
+
+#[test]
+fn rows_are_the_same_however_a_run_is_cut() {
+    let (device, frames) = (device(), noise(5 * 1000, 2));
+    for every in [1, 7, 333, 1000, 1001] {
+        let rows = |combine: fn(&[f64]) -> f64| -> Vec<f64> {
+            let bins = |row: &[f32]| -> Vec<f64> {
+                let bin = |first| Vec::from_iter(row[first..].iter().step_by(5).map(|&x| x.into()));
+                (0..5).map(|first| combine(&bin(first))).collect()
+            };
+            frames.chunks(5 * every).flat_map(bins).collect()
+        };
+        let means = rows(|bin| bin.iter().sum::<f64>() / bin.len() as f64);
+        let maxima = rows(|bin| bin.iter().copied().fold(f64::MIN, f64::max));
+        for (builder, expected) in
+            [(real([5]).mean_every(every), means), (real([5]).max_every(every), maxima)]
+        {
+            let whole: Vec<f32> = run(&builder, &frames);
+            assert_close(&whole, &expected, 3e-7);
+            assert_eq!(run::<_, f32>(&builder.clone().scratch_limit(900), &frames), whole);
+            let (mut streamed, limit) =
+                (vec![0.0; whole.len()], HostOptions::new().memory_limit(3000));
+            builder.build(&device).unwrap().run_host_with(&frames, &mut streamed, limit).unwrap();
+            assert_eq!(streamed, whole);
+        }
+    }
+}
+
+#[test]
+fn a_long_mean_loses_no_digits_and_keeps_infinities() {
+    let mut frames = [0.1_f32, 1.0, 1.0, -1.0, -1.0].repeat(1 << 20);
+    (frames[6], frames[12], frames[18]) = (f32::INFINITY, f32::NAN, f32::NEG_INFINITY);
+    let mean: Vec<f32> = run(&real([5]).mean_every(usize::MAX), &frames);
+    assert_close(&mean[..1], &[0.1], 2e-7);
+    assert!(mean[1] == f32::INFINITY && mean[2].is_nan() && mean[3] == f32::NEG_INFINITY);
+    let most: Vec<f32> = run(&real([5]).max_every(usize::MAX), &frames);
+    assert!(most[1] == f32::INFINITY && most[2].is_nan() && most[3] == -1.0);
+}
+
+#[test]
+fn complex_items_have_sums_and_means() {
+    let numbers = noise(2 * 70 * 3, 3);
+    let items: &[Complex32] = bytemuck::cast_slice(&numbers);
+    let close = |actual: Vec<Complex32>, expected: Vec<Complex32>| {
+        let [actual, expected] = [&actual, &expected].map(|z| bytemuck::cast_slice::<_, f32>(z));
+        assert_close(actual, expected, 1e-6);
+    };
+    let builder = Pipeline::<f32>::builder([70]);
+    close(run(&builder.clone().sum(), items), items.chunks(70).map(|x| x.iter().sum()).collect());
+    let mean = |bin: usize| items[bin..].iter().step_by(70).sum::<Complex32>() / 3.0;
+    close(run(&builder.mean_every(3), items), (0..70).map(mean).collect());
+}
+
+#[test]
+fn a_peak_is_the_first_of_the_greatest() {
+    // The longer one takes three launches.
+    for len in [5, 5000] {
+        let mut items = noise(4 * len, 4);
+        items[len - 1] = 2.0;
+        (items[len + 3], items[2 * len - 1]) = (2.0, 2.0);
+        (items[2 * len + 1], items[2 * len + 2]) = (f32::INFINITY, f32::NAN);
+        items[3 * len..].fill(f32::NEG_INFINITY);
+        assert_eq!(run::<_, u64>(&real([len]).peak(), &items), [len as u64 - 1, 3, 2, 0]);
+        let sum: f64 = items[..len].iter().map(|&x| f64::from(x)).sum();
+        assert_close(&run::<_, f32>(&real([len]).sum(), &items)[..1], &[sum], 1e-6);
+    }
+}
