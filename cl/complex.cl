@@ -13,7 +13,8 @@ typedef float2 cx;
 #endif
 
 INLINE cx mul(cx a, cx b) { return (cx)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
-INLINE cx conjugate(cx a) { return (cx)(a.x, -a.y); }
+// With one part negated, Intel's CPU runtime 2026 vectorises some kernels wrongly. This costs the same.
+INLINE cx conjugate(cx a) { return a * (cx)(1, -1); }
 INLINE cx times_minus_i(cx a) { return (cx)(a.y, -a.x); }
 INLINE real power(cx a) { return a.x * a.x + a.y * a.y; }
 

@@ -230,7 +230,8 @@ fn every_pipeline_gets_a_plan() {
 
 #[test]
 fn features_combine() {
-    check_all((0..4).into_par_iter().map(random_case));
+    // Intel's CPU runtime once miscompiled the conjugations of case 8.
+    check_all([1, 2, 3, 8].into_par_iter().map(random_case));
 }
 
 /// `CLSPECTRA_TEST_SEEDS=100..120` chooses other cases.
