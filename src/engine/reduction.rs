@@ -91,7 +91,7 @@ impl Reducer {
     }
 
     pub(crate) fn item_bytes(&self) -> usize {
-        self.bins() * self.real_bytes
+        self.bins().saturating_mul(self.real_bytes)
     }
 
     pub(crate) fn row_bytes(&self) -> usize {
@@ -149,7 +149,7 @@ impl Reducer {
     }
 
     fn bins(&self) -> usize {
-        self.len * self.width
+        self.len.saturating_mul(self.width)
     }
 
     fn row_lanes(&self) -> usize {
@@ -168,7 +168,7 @@ impl Reducer {
         rows: Span<'_>,
     ) -> Result<()> {
         let (lanes, full_rows) = (self.row_lanes(), self.rows_from(open, new));
-        let (row_bytes, device) = (2 * lanes * self.item_bytes(), queue.device());
+        let (row_bytes, device) = (self.item_bytes().saturating_mul(2 * lanes), queue.device());
         let totals = match &mut open.totals {
             Some(totals) => totals,
             none => none.insert([device.allocate(row_bytes)?, device.allocate(row_bytes)?]),

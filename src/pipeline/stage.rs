@@ -103,12 +103,14 @@ impl Stage {
         let executable = self.executable(&queue.device(), in_place)?;
         let operands = || self.request.operands.iter().zip(&self.sources);
         let saved = || operands().filter(|(_, source)| **source == Source::Saved);
-        let item_bytes = |access: &Access| access.distance * access.format.size();
-        let saved_bytes = saved().map(|(access, _)| item_bytes(access)).sum();
+        let item_bytes = |access: &Access| access.distance.saturating_mul(access.format.size());
+        let saved_bytes =
+            saved().map(|(access, _)| item_bytes(access)).fold(0, usize::saturating_add);
         let at_once = Temporary::items_within(queue, scratch_limit, saved_bytes, items.len());
-        let room =
-            |access: &Access| (at_once * item_bytes(access)).next_multiple_of(SAVED_ALIGNMENT);
-        let bytes = saved().map(|(access, _)| room(access)).sum();
+        let room = |access: &Access| {
+            (at_once * item_bytes(access)).div_ceil(SAVED_ALIGNMENT).saturating_mul(SAVED_ALIGNMENT)
+        };
+        let bytes = saved().map(|(access, _)| room(access)).fold(0, usize::saturating_add);
         let temporary = (bytes > 0).then(|| Temporary::new(queue, bytes)).transpose()?;
 
         for first in items.clone().step_by(at_once) {
