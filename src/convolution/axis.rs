@@ -65,7 +65,8 @@ fn linear_method(least_len: usize, filter: usize) -> Option<Method> {
     let len =
         filter.checked_mul(FILTERS_PER_FRAME)?.checked_next_power_of_two()?.max(LEAST_FRAME_LEN);
     if least_len > MOST_WHOLE_LEN && least_len / 2 > len {
-        return Some(Method::Frames { len, hop: (len - filter + 1) / 2 * 2 });
+        let unwrapped = len - filter + 1;
+        return Some(Method::Frames { len, hop: unwrapped - unwrapped % 2 });
     }
     next_fast_len(least_len.div_ceil(2))?.checked_mul(2).map(Method::Whole)
 }
