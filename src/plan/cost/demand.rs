@@ -1,0 +1,108 @@
+//! Counts what one pass with one geometry asks of the device.
+
+use super::Traffic;
+use super::footprint::Footprint;
+use crate::plan::deals::{Arrangement, Deal, LANES, Move};
+use crate::plan::lengths::butterfly_work;
+use crate::plan::pass::{Gather, Pass, Step};
+use crate::plan::tuning::Budget;
+
+/// Instructions per point, beyond those of the butterflies.
+const TWIDDLE_WORK: f64 = 10.5;
+const EXCHANGE_WORK: f64 = 5.03;
+const SPLIT_WORK: f64 = 9.37;
+const MIRROR_WORK: f64 = 32.9;
+const REORDER_WORK: f64 = 30.2;
+const STEP_WORK: f64 = 1.08;
+const JOIN_WORK: f64 = 21.8;
+/// Instructions that find the place of one butterfly.
+const PLACING_WORK: f64 = 28.2;
+
+/// Instructions per point in each deal.
+pub(crate) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> {
+    let mut work: Vec<f64> =
+        arrangement.deals.iter().map(|deal| PLACING_WORK / deal.radix as f64).collect();
+    for step in &arrangement.moves {
+        let (deal, more) = match *step {
+            Move::Step(number, holding)
+                if matches!(pass.steps[number], Step::JoinDigits { .. }) =>
+            {
+                (holding.deal, JOIN_WORK)
+            }
+            Move::Load(holding) | Move::Store(holding) | Move::Step(_, holding) => {
+                (holding.deal, STEP_WORK)
+            }
+            Move::Stage { deal, span } => (
+                deal,
+                butterfly_work(arrangement.deals[deal].radix)
+                    + if span > 1 { TWIDDLE_WORK } else { 0.0 },
+            ),
+            Move::Exchange(exchange) => {
+                let gathering = match exchange.gather {
+                    None => 0.0,
+                    Some((_, Gather::Tangle(_) | Gather::Untangle(_))) => MIRROR_WORK,
+                    Some((_, Gather::ToPowers(_) | Gather::FromPowers(_))) => REORDER_WORK,
+                };
+                (exchange.to, EXCHANGE_WORK + gathering)
+            }
+        };
+        work[deal] += more;
+    }
+    work
+}
+
+/// How much a group's time follows its busiest work-item, and not its average one.
+const IMBALANCE: f64 = 0.94;
+/// A point in f64 takes this many times the arithmetic's time in f32.
+const DOUBLE_WORK: f64 = 1.29;
+
+/// What one pass with one geometry asks of a compute unit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Demand {
+    pub(crate) traffic: Traffic,
+    pub(crate) footprint: Footprint,
+    /// Instructions for each byte moved, in copies.
+    pub(crate) compute: f64,
+    /// The bytes that a group loads and stores, halved.
+    pub(crate) tile_bytes: f64,
+    /// Instructions and barriers of the busiest work-item.
+    pub(super) longest: f64,
+    pub(super) barriers: f64,
+    pub(super) groups_per_item: usize,
+}
+
+impl Demand {
+    pub(crate) fn new(
+        budget: &Budget,
+        pass: &Pass,
+        arrangement: &Arrangement,
+        (group_size, split): (usize, bool),
+        traffic: Traffic,
+        work: &[f64],
+    ) -> Self {
+        let (wave, deals) = (budget.tuning.wave, &arrangement.deals);
+        let (items, lanes) = (group_size.next_multiple_of(wave), deals[0].lens[LANES]);
+        let held = |deal: &Deal| deal.rounds(group_size) * deal.radix;
+        // Waves with nothing to do in a round cost no instructions, but their group waits for the rest.
+        let (mut issued, mut longest) = (0.0, 0.0);
+        for (number, (deal, work)) in deals.iter().zip(work).enumerate() {
+            let work = work + if split && number > 0 { SPLIT_WORK } else { 0.0 };
+            issued += work * (deal.butterflies().next_multiple_of(wave) * deal.radix) as f64;
+            longest += work * held(deal) as f64;
+        }
+        let precision = if budget.point_bytes > 8 { DOUBLE_WORK } else { 1.0 };
+        let instructions =
+            precision * ((1.0 - IMBALANCE) * issued + IMBALANCE * longest * items as f64);
+        let tile_bytes = pass.moved_bytes() / pass.lines_per_item() as f64 * lanes as f64;
+
+        Self {
+            traffic,
+            footprint: Footprint::new(budget, pass, arrangement, group_size, split),
+            compute: instructions / (tile_bytes / 8.0) / budget.tuning.work_per_copy,
+            tile_bytes,
+            longest,
+            barriers: (deals.len() - 1) as f64 * if split { 2.0 } else { 1.0 },
+            groups_per_item: pass.lines_per_item().div_ceil(lanes),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What a pass's pattern of loads and stores costs in device memory.
+
+use crate::plan::deals::{Arrangement, Holding, LANES, PerAxis};
+use crate::plan::pass::{Pass, Place};
+
+/// Memory moves in sectors, and caches keep lines, of so many bytes.
+const SECTOR: f64 = 32.0;
+pub(super) const CACHE_LINE: f64 = 128.0;
+
+/// What runs of one sector add to a load and to a store, and how fast that falls for longer runs.
+const SHORT_LOADS: f64 = 0.404;
+const SHORT_STORES: f64 = 0.423;
+const SHORT_RUN_DECAY: f64 = 1.3;
+/// What it adds when runs do not start at a sector's start, times a sector over the run.
+const MISALIGNED_LOADS: f64 = 0.153;
+const MISALIGNED_STORES: f64 = 0.335;
+/// The same where one instruction covers less than the tile's run, in whole sectors or not.
+const SCATTERED: f64 = 0.0357;
+const SCATTERED_AND_MISALIGNED: f64 = 0.14;
+
+/// The cost of touching memory in runs of so many neighbouring bytes.
+pub(crate) fn segment_cost(run_bytes: usize, is_store: bool) -> f64 {
+    let share = SECTOR / run_bytes as f64;
+    let penalty = if is_store { SHORT_STORES } else { SHORT_LOADS };
+    share.max(1.0) * (1.0 + penalty * share.min(1.0).powf(SHORT_RUN_DECAY))
+}
+
+/// How a pass meets device memory.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Traffic {
+    pub(crate) cost: f64,
+    pub(super) load_run_bytes: usize,
+}
+
+impl Traffic {
+    /// A group's whole tile decides the runs that reach device memory; one wave's share of it
+    /// decides how many sectors each instruction touches.
+    pub(crate) fn new(pass: &Pass, arrangement: &Arrangement) -> Self {
+        let side = |place: &Place, holding: Holding, is_store: bool| {
+            let deal = &arrangement.deals[holding.deal];
+            let whole = run_bytes(pass, place, holding, deal.lens, None);
+            let direct = run_bytes(pass, place, holding, deal.counts(), Some(deal.order));
+            let is_aligned = |bytes: usize| bytes.is_multiple_of(SECTOR as usize);
+            let starts = pass.axis_digits().map(|digit| place.stride_bytes(digit));
+            let mut cost = segment_cost(whole, is_store);
+            if !starts.filter(|&stride| stride > whole).all(is_aligned) {
+                cost += (SECTOR / whole as f64)
+                    * if is_store { MISALIGNED_STORES } else { MISALIGNED_LOADS };
+            }
+            if direct < whole {
+                let share = SECTOR / direct as f64;
+                cost += if is_aligned(direct) {
+                    SCATTERED * share * share
+                } else {
+                    SCATTERED_AND_MISALIGNED * share
+                };
+            }
+            (cost, whole)
+        };
+        let [loaded, stored] = arrangement.ends();
+        let (load, store) =
+            (side(&pass.load.place, loaded, false), side(&pass.store.place, stored, true));
+        Self { cost: (load.0 + store.0) / 2.0, load_run_bytes: load.1 }
+    }
+}
+
+/// The neighbouring bytes of `place` that a block of points with these sides covers, taking its
+/// axes in the given order or else in the best one.
+fn run_bytes(
+    pass: &Pass,
+    place: &Place,
+    holding: Holding,
+    mut sides: PerAxis,
+    order: Option<PerAxis>,
+) -> usize {
+    let mut run = place.format.size();
+    loop {
+        let next = order.map(|order| order.into_iter().find(|&axis| sides[axis] > 1));
+        let continues = |&(axis, digit): &(usize, usize)| {
+            sides[axis] > 1
+                && place.stride_bytes(digit) == run
+                && next.is_none_or(|next| next == Some(axis))
+        };
+        let Some((axis, digit)) = pass.axis_digits().enumerate().find(continues) else {
+            return run;
+        };
+        let parts = if holding.paired == Some(digit) && axis != LANES { 2 } else { 1 };
+        run *= std::mem::take(&mut sides[axis]) * parts;
+    }
+}
