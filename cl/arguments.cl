@@ -11,13 +11,15 @@
     BUFFERS(BUFFER_PARAMETER) TABLES(TABLE_PARAMETER) SCALARS(SCALAR_PARAMETER) ulong first_item, ulong first_iteration
 
 // Points that are not loaded are zero.
+#define CLEAR_REGISTERS UNROLL for (int i = 0; i < REGISTERS; i++) registers[i] = 0;
+
 #define PASS_VARIABLES                                \
     local slot slots[SLOTS];                          \
     DECLARE_FIRSTS                                    \
     BUFFERS(BUFFER_AT_OFFSET)                         \
     const real scalars[] = {SCALARS(SCALAR_VALUE) 0}; \
     cx registers[REGISTERS];                          \
-    UNROLL for (int i = 0; i < REGISTERS; i++) registers[i] = 0;
+    CLEAR_REGISTERS
 
 // The caller's own code stands between these two, and knows its buffers by its own names.
 #define CUSTOM_PARAMETER(buffer, type, name) , global const type *name

@@ -24,7 +24,8 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void run(PASS_PARAMETERS, volatile global uint *counters, uint blocks, uint lag) {
     local uint drawn;
     PASS_VARIABLES
-    const uint ticket = draw_ticket(counters, &drawn), earlier = first_pass_tickets(ticket);
+    const uint ticket = draw_ticket(counters, get_num_groups(0), &drawn);
+    const uint earlier = first_pass_tickets(ticket);
 
     if (first_pass_tickets(ticket + 1) > earlier) {
         if (earlier >= blocks * GROUPS_0) return;
@@ -35,7 +36,7 @@ void run(PASS_PARAMETERS, volatile global uint *counters, uint blocks, uint lag)
         const uint group = ticket - earlier - lag;
         if (ticket - earlier < lag || group >= blocks * GROUPS_1) return;
         volatile global uint *const counter = COUNTER(1 + group / GROUPS_1);
-        await(counter, GROUPS_0, GROUPS_0);
+        await(counter, GROUPS_0);
         const Lines lines = lines_of(group, GROUPS_1, LINES_1, LANES_1);
         STEPS_1
         if (leads_group()) count_up_to(counter, GROUPS);

@@ -17,8 +17,8 @@ INLINE uint count_up_to(volatile global uint *counter, uint total) {
     return before;
 }
 
-INLINE uint draw_ticket(volatile global uint *counters, local uint *drawn) {
-    if (leads_group()) *drawn = count_up_to(COUNTER(0), get_num_groups(0));
+INLINE uint draw_ticket(volatile global uint *counters, uint tickets, local uint *drawn) {
+    if (leads_group()) *drawn = count_up_to(COUNTER(0), tickets);
     barrier(CLK_LOCAL_MEM_FENCE);
     return *drawn;
 }
@@ -30,14 +30,13 @@ INLINE void publish(volatile global uint *counter) {
 }
 
 // Waits until `count` groups are done, and makes their stores visible to this one. An acquiring
-// load empties the unit's cache, so plain ones do the waiting, and rarely while the end is `far`.
-INLINE void await(volatile global uint *counter, uint count, uint far) {
+// load empties the unit's cache, so plain ones do the waiting.
+INLINE void await(volatile global uint *counter, uint count) {
     if (leads_group())
         for (uint seen;;) {
             asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
             if (seen >= count) break;
-            while ((seen = *counter) < count)
-                if (count - seen > far) asm volatile("nanosleep.u32 1000;");
+            while (*counter < count) {}
         }
     barrier(CLK_GLOBAL_MEM_FENCE);
 }

@@ -190,13 +190,16 @@ impl LaunchKernel {
                 unsafe { queue.launch(&self.kernel, tickets, self.group_size, &args) }
             }
             Groups::Chain { lines_per_item, lanes, .. } => {
-                let groups: usize =
-                    (0..2).map(|p| (items * lines_per_item[p]).div_ceil(lanes[p])).sum();
+                let tasks = |pass: usize| (items * lines_per_item[pass]).div_ceil(lanes[pass]);
                 let (counters, mut args) = (counters()?, args);
-                args.extend([Arg::Write(&counters), Arg::U32(items as u32)]);
+                args.extend([
+                    Arg::Write(&counters),
+                    Arg::U32(items as u32),
+                    Arg::U32(turns as u32),
+                ]);
                 // SAFETY: as above.
                 unsafe {
-                    queue.launch(&self.kernel, turns as usize * groups + 1, self.group_size, &args)
+                    queue.launch(&self.kernel, tasks(0).max(tasks(1)), self.group_size, &args)
                 }
             }
         }

@@ -45,22 +45,32 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    /// Lets each pass take units for as long as that is cheaper than starting another.
+    /// The cheapest way to cut the units into passes. Costs are rounded, so that ties are exact and
+    /// fall the same way in every iteration of a loop: with the later cut.
     pub(super) fn segments(&self) -> Vec<Segment> {
-        let mut segments: Vec<Segment> = Vec::new();
-        for next in 0..self.units.len() {
-            let alone = self.segment(next..next + 1);
-            let merged =
-                segments.last().filter(|last| self.may_join(last.units.clone())).and_then(|last| {
-                    let merged = self.segment(last.units.start..next + 1);
-                    let is_free = merged.tile == last.tile && merged.cost.is_finite();
-                    (is_free || merged.cost < last.cost + alone.cost).then_some(merged)
-                });
-            if merged.is_some() {
-                segments.pop();
+        // For each boundary, the least cost up to there and the last segment on that way.
+        let mut best: Vec<Option<(u64, Segment)>> = vec![None; self.units.len() + 1];
+        for start in 0..self.units.len() {
+            let before = best[start].as_ref().map_or(0, |(cost, _)| *cost);
+            for end in start + 1..=self.units.len() {
+                let segment = self.segment(start..end);
+                let goes_on =
+                    segment.cost.is_finite() && end < self.units.len() && self.may_join(start..end);
+                let total = before.saturating_add((segment.cost * 1024.0) as u64);
+                if best[end].as_ref().is_none_or(|(least, _)| total <= *least) {
+                    best[end] = Some((total, segment));
+                }
+                if !goes_on {
+                    break;
+                }
             }
-            segments.push(merged.unwrap_or(alone));
         }
+        let (mut segments, mut end) = (Vec::new(), self.units.len());
+        while let Some((_, segment)) = best[end].take() {
+            end = segment.units.start;
+            segments.push(segment);
+        }
+        segments.reverse();
         segments
     }
 
@@ -110,8 +120,12 @@ impl<'a> Cutter<'a> {
             lens[digit] = lens[digit].max(unit.held);
         }
         let cost = self.cost(&tile, &lens, &self.orders[usize::from(range.start > 0)]);
-        let size = |cells: &Cells| cells.lens.iter().map(|&len| len as f64).product::<f64>();
-        Segment { units: range, tile, cost: cost * size(after) / size(&self.units[0].before) }
+        let size = |cells: &Cells| {
+            cells.lens.iter().map(|&len| len as f64).product::<f64>()
+                * if cells.is_real { 1.0 } else { 2.0 }
+        };
+        let mean_size = (size(self.cells_before(range.start)) + size(after)) / 2.0;
+        Segment { units: range, tile, cost: cost * mean_size / size(&self.units[0].before) }
     }
 
     fn cost(&self, tile: &[usize], lens: &[usize], load_order: &[usize]) -> f64 {

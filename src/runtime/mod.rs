@@ -7,6 +7,7 @@ pub(crate) mod cl;
 mod context;
 mod device;
 mod disk_cache;
+mod fill;
 #[cfg(feature = "interop")]
 mod foreign;
 mod info;

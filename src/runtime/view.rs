@@ -181,9 +181,8 @@ impl<'a, T: Element> ViewMut<'a, T> {
     pub fn fill(&mut self, value: T) -> Result<()> {
         let View { allocation, queue, .. } = self.0;
         self.0.pieces().try_for_each(|(at, bytes)| {
-            queue.enqueue([(&**allocation, Access::Write)], |queue| {
-                queue.fill(allocation.memory(), self.0.start_byte() + at, bytes, bytes_of(&value))
-            })
+            let start = self.0.start_byte() + at;
+            queue.fill(allocation, start..start + bytes, bytes_of(&value))
         })
     }
 

@@ -8,15 +8,15 @@ use crate::plan::pass::{Gather, Pass, Step};
 use crate::plan::tuning::Budget;
 
 /// Instructions per point, beyond those of the butterflies.
-const TWIDDLE_WORK: f64 = 10.5;
-const EXCHANGE_WORK: f64 = 5.03;
-const SPLIT_WORK: f64 = 9.37;
-const MIRROR_WORK: f64 = 32.9;
-const REORDER_WORK: f64 = 30.2;
-const STEP_WORK: f64 = 1.08;
-const JOIN_WORK: f64 = 21.8;
+const TWIDDLE_WORK: f64 = 8.29;
+const EXCHANGE_WORK: f64 = 3.84;
+const SPLIT_WORK: f64 = 11.7;
+const MIRROR_WORK: f64 = 31.1;
+const REORDER_WORK: f64 = 19.4;
+const STEP_WORK: f64 = 0.899;
+const JOIN_WORK: f64 = 17.3;
 /// Instructions that find the place of one butterfly.
-const PLACING_WORK: f64 = 28.2;
+const PLACING_WORK: f64 = 30.1;
 
 /// Instructions per point in each deal.
 pub(crate) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> {
@@ -52,9 +52,9 @@ pub(crate) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> 
 }
 
 /// How much a group's time follows its busiest work-item, and not its average one.
-const IMBALANCE: f64 = 0.94;
+const IMBALANCE: f64 = 1.12;
 /// A point in f64 takes this many times the arithmetic's time in f32.
-const DOUBLE_WORK: f64 = 1.29;
+const DOUBLE_WORK: f64 = 1.39;
 
 /// What one pass with one geometry asks of a compute unit.
 #[derive(Clone, Copy, Debug)]

@@ -6,24 +6,29 @@ use super::traffic::CACHE_LINE;
 use crate::plan::tuning::Budget;
 
 /// Starting a group and awaiting its first load takes the time of this many bytes.
-const START_BYTES: f64 = 3650.0;
+const START_BYTES: f64 = 3160.0;
 
 pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
     let footprint = &demand.footprint;
     let memory = demand.traffic.cost * starvation(budget, demand, footprint);
     let starting = START_BYTES / (footprint.resident_groups(budget) as f64 * demand.tile_bytes);
-    overlapped(budget, footprint, memory, demand.compute + starting) + preferences(demand)
+    overlapped(budget, footprint, memory, demand.compute + starting) + preferences(budget, demand)
 }
 
 /// A relay's traffic in copies of one of its passes: at least, for blocks that fill the cache, and
 /// where the data between the passes is scratch, which is written back for nothing.
 const RELAY_TRAFFIC: f64 = 1.33;
-const FULL_CACHE: f64 = 0.675;
-const WRITE_BACK: f64 = 0.147;
+const FULL_CACHE: f64 = 0.594;
+const WRITE_BACK: f64 = 0.12;
 /// How much more a relay suffers from short runs and a small cache, which its fences empty.
-const RELAY_SENSITIVITY: f64 = 2.7;
+const RELAY_SENSITIVITY: f64 = 2.92;
+/// What it adds when no other group of a unit can work during that wait.
+const LONE_GROUP: f64 = 0.0414;
+/// Bytes of registers that a second pass adds to a kernel, and how much slower arithmetic runs.
+const RELAY_REGISTER_BYTES: f64 = 26.4;
+const RELAY_WORK: f64 = 1.1;
 /// A ticket and a wait cost each group the time of this many bytes.
-const TICKET_BYTES: f64 = 5000.0;
+const TICKET_BYTES: f64 = 5470.0;
 
 /// The cost of two passes as a relay. `shares` are their parts of its bytes, and `fullness` is the
 /// part of the cache that a block takes.
@@ -34,7 +39,8 @@ pub(crate) fn relay_cost(
     fullness: f64,
     through_scratch: bool,
 ) -> f64 {
-    let footprint = demands[0].footprint.or(demands[1].footprint);
+    let mut footprint = demands[0].footprint.or(demands[1].footprint);
+    footprint.register_bytes += RELAY_REGISTER_BYTES as usize;
     let mean = |value: &dyn Fn(&Demand) -> f64| {
         shares[0] * value(demands[0]) + shares[1] * value(demands[1])
     };
@@ -45,16 +51,20 @@ pub(crate) fn relay_cost(
     let copies = RELAY_TRAFFIC
         + FULL_CACHE * fullness * fullness
         + if through_scratch { WRITE_BACK } else { 0.0 };
-    let memory = copies / 2.0 + RELAY_SENSITIVITY * hindrance / 2.0 + waiting;
-    overlapped(budget, &footprint, memory, mean(&|demand| demand.compute)) + mean(&preferences)
+    let memory = copies / 2.0
+        + RELAY_SENSITIVITY * hindrance / 2.0
+        + waiting
+        + LONE_GROUP / (groups * groups);
+    overlapped(budget, &footprint, memory, RELAY_WORK * mean(&|demand| demand.compute))
+        + mean(&|demand| preferences(budget, demand))
 }
 
 /// Memory runs at half speed with so few bytes being loaded on a unit, or with so little cache for them.
-const BYTES_IN_FLIGHT: f64 = 2100.0;
-const CACHED_IN_FLIGHT: f64 = 10400.0;
-const STARVATION_DECAY: f64 = 2.05;
+const BYTES_IN_FLIGHT: f64 = 2420.0;
+const CACHED_IN_FLIGHT: f64 = 14500.0;
+const STARVATION_DECAY: f64 = 2.68;
 /// The cache that local memory cannot take.
-const LEAST_CACHE_BYTES: f64 = 19300.0;
+const LEAST_CACHE_BYTES: f64 = 16800.0;
 
 /// Memory runs at full speed only with many loads in flight, and each needs a line of the cache
 /// that local memory leaves over.
@@ -68,11 +78,11 @@ fn starvation(budget: &Budget, demand: &Demand, footprint: &Footprint) -> f64 {
 }
 
 /// With so many waves on a unit, arithmetic runs at half speed.
-const HALF_SPEED_WAVES: f64 = 5.57;
+const HALF_SPEED_WAVES: f64 = 3.99;
 const COMPUTE_SCALE: f64 = 0.684;
 /// Memory and arithmetic add up as a p-norm, whose p grows with the groups on a unit.
-const LEAST_OVERLAP: f64 = 2.65;
-const OVERLAP_PER_DOUBLING: f64 = 1.69;
+const LEAST_OVERLAP: f64 = 2.47;
+const OVERLAP_PER_DOUBLING: f64 = 1.79;
 
 fn overlapped(budget: &Budget, footprint: &Footprint, memory: f64, compute: f64) -> f64 {
     let groups = footprint.resident_groups(budget);
@@ -83,16 +93,19 @@ fn overlapped(budget: &Budget, footprint: &Footprint, memory: f64, compute: f64)
     (memory.powf(p) + compute.powf(p)).powf(p.recip())
 }
 
-const LARGE_TILES: f64 = 0.00258;
-const SMALL_GROUPS: f64 = 0.25;
-const LARGE_GROUPS: f64 = 0.0202;
+const LARGE_TILES: f64 = 0.00227;
+const SMALL_GROUPS: f64 = 0.263;
+const LARGE_GROUPS: f64 = 0.0199;
 const COMPILING: f64 = 0.000_008;
 
 /// Decides between kernels that tie: small tiles and groups of a fair size are a little faster,
-/// and few points in a work-item compile sooner.
-fn preferences(demand: &Demand) -> f64 {
+/// and few points in a work-item compile sooner. Passing the ceiling on registers is worse.
+fn preferences(budget: &Budget, demand: &Demand) -> f64 {
     let items = demand.footprint.items as f64;
+    let past_ceiling =
+        demand.footprint.register_bytes.saturating_sub(budget.tuning.register_ceiling);
     LARGE_TILES * demand.tile_bytes / 131_072.0
+        + past_ceiling as f64 / 64.0
         + SMALL_GROUPS / items
         + LARGE_GROUPS * (items / 1024.0).powi(2)
         + COMPILING * demand.longest * (1.0 + demand.barriers / 4.0)

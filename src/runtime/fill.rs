@@ -1,0 +1,43 @@
+//! Fills device memory with a pattern.
+
+use std::ops::Range;
+
+use super::Queue;
+use super::allocation::{Access, Allocation};
+use super::kernel::Arg;
+use crate::error::Result;
+
+/// NVIDIA's own fill counts in 32 bits, and writes outside the buffer beyond this.
+const DRIVER_REACH: usize = (1 << 31) - 1;
+const GROUP_SIZE: usize = 64;
+
+impl Queue {
+    /// `bytes` lie in `allocation`, and start and end at multiples of the pattern, which has 1, 2,
+    /// 4, 8 or 16 bytes.
+    pub(super) fn fill(
+        &self,
+        allocation: &Allocation,
+        bytes: Range<usize>,
+        pattern: &[u8],
+    ) -> Result<()> {
+        if bytes.end <= DRIVER_REACH {
+            let fill = |queue: &super::cl::Queue| {
+                queue.fill(allocation.memory(), bytes.start, bytes.len(), pattern)
+            };
+            return self.enqueue([(allocation, Access::Write)], fill);
+        }
+        let element = ["uchar", "ushort", "uint", "uint2", "uint4"][pattern.len().ilog2() as usize];
+        let source = format!("#define TYPE {element}\n{}", include_str!("../../cl/fill.cl"));
+        let (kernel, _) = self.device().kernel(&source, "fill")?;
+        let (first, count) = (bytes.start / pattern.len(), bytes.len() / pattern.len());
+        let args = [
+            Arg::Write(allocation),
+            Arg::U64(first as u64),
+            Arg::U64(count as u64),
+            Arg::Bytes(pattern),
+        ];
+        let group_size = GROUP_SIZE.min(kernel.max_group_size());
+        // SAFETY: the arguments are the kernel's, and it writes only the range.
+        unsafe { self.launch(&kernel, count.div_ceil(group_size), group_size, &args) }
+    }
+}
