@@ -39,13 +39,13 @@ fn check_lengths(lens: impl Iterator<Item = usize>) {
 
 #[test]
 #[ignore = "compiles a thousand kernels"]
-fn every_length_to_512() {
+fn shared_every_length_to_512() {
     check_lengths(1..=512);
 }
 
 #[test]
 #[ignore = "compiles a thousand kernels"]
-fn random_lengths_beyond() {
+fn shared_random_lengths_beyond() {
     let mut random = Random(2);
     check_lengths((0..300).map(|number| {
         let bits = 9 + random.below(10);
@@ -56,7 +56,7 @@ fn random_lengths_beyond() {
 
 #[test]
 #[ignore = "compiles a thousand kernels"]
-fn many_features_combine() {
+fn shared_feature_mixes() {
     check_all(&(1000..1400).map(random_case).collect::<Vec<_>>());
 }
 

@@ -8,15 +8,15 @@ use crate::plan::pass::{Gather, Pass, Step};
 use crate::plan::tuning::Budget;
 
 /// Instructions per point, beyond those of the butterflies.
-const TWIDDLE_WORK: f64 = 8.29;
-const EXCHANGE_WORK: f64 = 3.84;
-const SPLIT_WORK: f64 = 11.7;
-const MIRROR_WORK: f64 = 31.1;
-const REORDER_WORK: f64 = 19.4;
-const STEP_WORK: f64 = 0.899;
-const JOIN_WORK: f64 = 17.3;
+const TWIDDLE_WORK: f64 = 6.31;
+const EXCHANGE_WORK: f64 = 4.68;
+const SPLIT_WORK: f64 = 10.9;
+const MIRROR_WORK: f64 = 43.2;
+const REORDER_WORK: f64 = 18.3;
+const STEP_WORK: f64 = 1.24;
+const JOIN_WORK: f64 = 19.2;
 /// Instructions that find the place of one butterfly.
-const PLACING_WORK: f64 = 30.1;
+const PLACING_WORK: f64 = 30.9;
 
 /// Instructions per point in each deal.
 pub(crate) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> {
@@ -52,9 +52,9 @@ pub(crate) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> 
 }
 
 /// How much a group's time follows its busiest work-item, and not its average one.
-const IMBALANCE: f64 = 1.12;
+const IMBALANCE: f64 = 1.06;
 /// A point in f64 takes this many times the arithmetic's time in f32.
-const DOUBLE_WORK: f64 = 1.39;
+const DOUBLE_WORK: f64 = 1.55;
 
 /// What one pass with one geometry asks of a compute unit.
 #[derive(Clone, Copy, Debug)]

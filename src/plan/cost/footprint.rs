@@ -16,8 +16,8 @@ const JOIN_REGISTERS: f64 = 0.217;
 const LEAST_REGISTERS: f64 = 12.8;
 
 /// What a share of registers too many adds to the arithmetic, and what its square adds.
-const SPILLS: f64 = 0.66;
-const HEAVY_SPILLS: f64 = 8.8;
+const SPILLS: f64 = 0.696;
+const HEAVY_SPILLS: f64 = 6.84;
 
 /// What one group of a kernel takes of a compute unit.
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ use super::traffic::CACHE_LINE;
 use crate::plan::tuning::Budget;
 
 /// Starting a group and awaiting its first load takes the time of this many bytes.
-const START_BYTES: f64 = 3160.0;
+const START_BYTES: f64 = 4570.0;
 
 pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
     let footprint = &demand.footprint;
@@ -18,17 +18,17 @@ pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
 /// A relay's traffic in copies of one of its passes: at least, for blocks that fill the cache, and
 /// where the data between the passes is scratch, which is written back for nothing.
 const RELAY_TRAFFIC: f64 = 1.33;
-const FULL_CACHE: f64 = 0.594;
-const WRITE_BACK: f64 = 0.12;
+const FULL_CACHE: f64 = 0.674;
+const WRITE_BACK: f64 = 0.107;
 /// How much more a relay suffers from short runs and a small cache, which its fences empty.
-const RELAY_SENSITIVITY: f64 = 2.92;
+const RELAY_SENSITIVITY: f64 = 2.25;
 /// What it adds when no other group of a unit can work during that wait.
-const LONE_GROUP: f64 = 0.0414;
+const LONE_GROUP: f64 = 0.0467;
 /// Bytes of registers that a second pass adds to a kernel, and how much slower arithmetic runs.
 const RELAY_REGISTER_BYTES: f64 = 26.4;
-const RELAY_WORK: f64 = 1.1;
+const RELAY_WORK: f64 = 1.23;
 /// A ticket and a wait cost each group the time of this many bytes.
-const TICKET_BYTES: f64 = 5470.0;
+const TICKET_BYTES: f64 = 4760.0;
 
 /// The cost of two passes as a relay. `shares` are their parts of its bytes, and `fullness` is the
 /// part of the cache that a block takes.
@@ -60,11 +60,11 @@ pub(crate) fn relay_cost(
 }
 
 /// Memory runs at half speed with so few bytes being loaded on a unit, or with so little cache for them.
-const BYTES_IN_FLIGHT: f64 = 2420.0;
-const CACHED_IN_FLIGHT: f64 = 14500.0;
-const STARVATION_DECAY: f64 = 2.68;
+const BYTES_IN_FLIGHT: f64 = 2210.0;
+const CACHED_IN_FLIGHT: f64 = 15300.0;
+const STARVATION_DECAY: f64 = 2.86;
 /// The cache that local memory cannot take.
-const LEAST_CACHE_BYTES: f64 = 16800.0;
+const LEAST_CACHE_BYTES: f64 = 17700.0;
 
 /// Memory runs at full speed only with many loads in flight, and each needs a line of the cache
 /// that local memory leaves over.
@@ -78,11 +78,11 @@ fn starvation(budget: &Budget, demand: &Demand, footprint: &Footprint) -> f64 {
 }
 
 /// With so many waves on a unit, arithmetic runs at half speed.
-const HALF_SPEED_WAVES: f64 = 3.99;
+const HALF_SPEED_WAVES: f64 = 4.59;
 const COMPUTE_SCALE: f64 = 0.684;
 /// Memory and arithmetic add up as a p-norm, whose p grows with the groups on a unit.
-const LEAST_OVERLAP: f64 = 2.47;
-const OVERLAP_PER_DOUBLING: f64 = 1.79;
+const LEAST_OVERLAP: f64 = 2.58;
+const OVERLAP_PER_DOUBLING: f64 = 1.6;
 
 fn overlapped(budget: &Budget, footprint: &Footprint, memory: f64, compute: f64) -> f64 {
     let groups = footprint.resident_groups(budget);
@@ -93,9 +93,9 @@ fn overlapped(budget: &Budget, footprint: &Footprint, memory: f64, compute: f64)
     (memory.powf(p) + compute.powf(p)).powf(p.recip())
 }
 
-const LARGE_TILES: f64 = 0.00227;
-const SMALL_GROUPS: f64 = 0.263;
-const LARGE_GROUPS: f64 = 0.0199;
+const LARGE_TILES: f64 = 0.00232;
+const SMALL_GROUPS: f64 = 0.232;
+const LARGE_GROUPS: f64 = 0.0252;
 const COMPILING: f64 = 0.000_008;
 
 /// Decides between kernels that tie: small tiles and groups of a fair size are a little faster,

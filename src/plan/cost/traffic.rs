@@ -8,15 +8,15 @@ const SECTOR: f64 = 32.0;
 pub(super) const CACHE_LINE: f64 = 128.0;
 
 /// What runs of one sector add to a load and to a store, and how fast that falls for longer runs.
-const SHORT_LOADS: f64 = 0.402;
-const SHORT_STORES: f64 = 0.375;
-const SHORT_RUN_DECAY: f64 = 1.22;
+const SHORT_LOADS: f64 = 0.375;
+const SHORT_STORES: f64 = 0.39;
+const SHORT_RUN_DECAY: f64 = 1.35;
 /// What it adds when runs do not start at a sector's start, times a sector over the run.
-const MISALIGNED_LOADS: f64 = 0.188;
-const MISALIGNED_STORES: f64 = 0.43;
+const MISALIGNED_LOADS: f64 = 0.129;
+const MISALIGNED_STORES: f64 = 0.645;
 /// The same where one instruction covers less than the tile's run, in whole sectors or not.
-const SCATTERED: f64 = 0.0359;
-const SCATTERED_AND_MISALIGNED: f64 = 0.144;
+const SCATTERED: f64 = 0.0354;
+const SCATTERED_AND_MISALIGNED: f64 = 0.133;
 
 /// The cost of touching memory in runs of so many neighbouring bytes.
 pub(crate) fn segment_cost(run_bytes: usize, is_store: bool) -> f64 {
