@@ -1,5 +1,6 @@
 """What the peers on OpenCL share: the device and the buffers."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,19 @@ from .isolation import Missing
 from .method import Array
 
 
+@cache
+def _context(device: cl.Device) -> cl.Context:
+    """Kept for good: on Intel's runtime a queue alone does not keep its context usable."""
+    return cl.Context([device])
+
+
 def open_queue(setup: dict[str, Any]) -> cl.CommandQueue:
     """A queue on the device that we were timed on."""
     for platform in cl.get_platforms():
         if platform.name.strip() == setup["platform"]:
             for device in platform.get_devices():
                 if device.name.strip() == setup["device"]:
-                    return cl.CommandQueue(cl.Context([device]))
+                    return cl.CommandQueue(_context(device))
     raise Missing(f"pyopencl does not find {setup['device']}")
 
 
