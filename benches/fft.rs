@@ -1,4 +1,4 @@
-//! Criterion benchmarks of the FFT, for following one change. The `timing` program beside them
+//! Criterion benchmarks of the FFT, for following one change. `clspectra bench`
 //! checks its results and feeds the comparison with other libraries.
 
 use std::time::{Duration, Instant};

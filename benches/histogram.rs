@@ -1,4 +1,4 @@
-//! Criterion benchmarks of histograms, for following one change. The `timing` program beside them
+//! Criterion benchmarks of histograms, for following one change. `clspectra bench`
 //! checks its results and feeds the comparison with CUB.
 
 use std::time::{Duration, Instant};

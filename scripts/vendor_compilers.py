@@ -37,7 +37,7 @@ class Report:
 
 def suite() -> list[str]:
     """The transforms that the benchmarks compare."""
-    source = Path("benches/timing/fft/shapes.rs").read_text()
+    source = Path("cli/src/bench/fft/shapes.rs").read_text()
     (rows,) = re.findall(r'const SUITE: &str = "(.*?)"', source, re.DOTALL)
     return list(rows.split())
 

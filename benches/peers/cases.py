@@ -47,7 +47,7 @@ class Case:
 
     @classmethod
     def named(cls, name: str, batch: int) -> Self:
-        """Reads a name that the timing program wrote, such as r32:64x64:inverse."""
+        """Reads a name that `clspectra bench` wrote, such as r32:64x64:inverse."""
         kind, shape, *modifiers = name.split(":")
         return cls(
             shape=tuple(map(int, shape.split("x"))),

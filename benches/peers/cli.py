@@ -33,7 +33,7 @@ def _parser() -> argparse.ArgumentParser:
     run.set_defaults(command=_run)
     run.add_argument("work", nargs="*", metavar="SECTION|ROW", help="default: all but `cpu`")
     run.add_argument("--out", type=Path, default=ours.ROOT / "target/compare", metavar="FOLDER")
-    run.add_argument("--program", type=Path, help="a built timing program; default: build it")
+    run.add_argument("--program", type=Path, help="a built clspectra; default: build it")
     run.add_argument("--skip", action="append", default=[], choices=PEERS, help="leave a peer out")
     run.add_argument("--device", help="an index, or part of a name; default: the best device")
     run.add_argument("--mib", type=int, default=512, help="the size of each row's input")
@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     plot.add_argument("svg", type=Path, metavar="SVG")
     plot.add_argument("sections", nargs="*", metavar="SECTION", help="default: all")
 
-    build = commands.add_parser("build", help="build the timing program, and print its path")
+    build = commands.add_parser("build", help="build clspectra, and print its path")
     build.set_defaults(command=_build)
     return parser
 
@@ -69,7 +69,7 @@ def _run(arguments: argparse.Namespace) -> bool:
         raise CompareError(f"no section is called {unknown[0]}: choose from {', '.join(offered)}")
     sections = set(map(ours.section_of, work))
     our_work = [name for name in work if ours.section_of(name) in known]
-    flags = [f"--mib={arguments.mib}", f"--seed={arguments.seed}"]
+    flags = [f"--size={arguments.mib}MiB", f"--seed={arguments.seed}"]
     flags += [f"--device={arguments.device}"] * bool(arguments.device)
     flags += [f"--photo={arguments.photo}"] * bool(arguments.photo)
     flags += ["--portable"] * arguments.portable

@@ -1,4 +1,4 @@
-"""CUB's histograms, and a plain read. The input is made as in benches/timing/histogram/data.rs."""
+"""CUB's histograms, and a plain read. The input is made as in cli/src/bench/histogram/data.rs."""
 
 import ctypes
 import shutil
@@ -50,7 +50,7 @@ def _build(architecture: str) -> ctypes.CDLL:
 
 
 def _photo(path: str) -> Array:
-    """The pixels of a binary PPM file, which the timing program has already checked."""
+    """The pixels of a binary PPM file, which `clspectra bench` has already checked."""
     file = Path(path).read_bytes()
     width, height = map(int, file.split(maxsplit=3)[1:3])
     return np.frombuffer(file[-3 * width * height :], "u1").reshape(-1, 3)

@@ -1,4 +1,4 @@
-"""How a peer is timed and judged: as benches/timing/timer.rs does for us."""
+"""How a peer is timed and judged: as cli/src/bench/timer.rs does for us."""
 
 import math
 import statistics

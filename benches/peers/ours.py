@@ -1,4 +1,4 @@
-"""Builds and runs the Rust timing program."""
+"""Builds and runs `clspectra bench`."""
 
 import json
 import subprocess
@@ -13,15 +13,15 @@ FFT_SECTIONS = (NAMED_ROWS, "suite", "random", "single", CPU)
 
 
 def build() -> Path:
-    command = ["cargo", "bench", "--bench", "timing", "--no-run"]
+    command = ["cargo", "build", "--release", "--package", "clspectra-cli", "--bin", "clspectra"]
     command += ["--message-format", "json-render-diagnostics"]
     try:
         output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:
-        message = f"cannot build the timing program ({error}); --program takes a built one"
+        message = f"cannot build clspectra ({error}); --program takes a built one"
         raise CompareError(message) from error
     built = (json.loads(line).get("executable") for line in output.splitlines())
-    return next(Path(path) for path in built if path and Path(path).name.startswith("timing"))
+    return next(Path(path) for path in built if path)
 
 
 def build_rustfft() -> Path:
@@ -36,7 +36,7 @@ def build_rustfft() -> Path:
 
 def sections(program: Path) -> list[str]:
     try:
-        return subprocess.check_output([program, "--list"], text=True).split()
+        return subprocess.check_output([program, "bench", "--list"], text=True).split()
     except (OSError, subprocess.CalledProcessError) as error:
         raise CompareError(f"cannot run {program}: {error}") from error
 
@@ -54,10 +54,10 @@ def run(program: Path, work: list[str], flags: list[str], path: Path) -> Results
     """Starts the program again after a crash, for as long as that gets further."""
     tried = 0
     while True:
-        command = [str(program), *work, *flags, "--json", str(path)]
+        command = [str(program), "bench", *work, *flags, "--json", str(path)]
         status = subprocess.run(command + ["--resume"] * bool(tried), check=False).returncode
         if not path.exists():
-            raise CompareError(f"the timing program ended with status {status} and no results")
+            raise CompareError(f"clspectra bench ended with status {status} and no results")
         results = Results.load(path)
         tried_before, tried = tried, sum(r.status != "pending" for r in results.records)
         work = [name for name in work if not _is_finished(results, section_of(name))]
@@ -65,7 +65,7 @@ def run(program: Path, work: list[str], flags: list[str], path: Path) -> Results
             break
     for section in dict.fromkeys(map(section_of, work)):
         if not results.of(section):
-            cause = f"the timing program ended with status {status}"
+            cause = f"clspectra bench ended with status {status}"
             results.add(Record(section, "every row", OURS).failed(cause))
     return results
 

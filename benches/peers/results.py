@@ -1,4 +1,4 @@
-"""The JSON file that the timing program starts and the peers add to."""
+"""The JSON file that `clspectra bench` starts and the peers add to."""
 
 import json
 from dataclasses import asdict, dataclass, field, replace
@@ -11,7 +11,7 @@ CUB, ONE_THREAD = "CUB", "one CPU thread"
 CLFFT, RUSTFFT = "clFFT", "RustFFT"
 WITH_TABLE, WITHOUT_TABLE = "with its twiddle table", "without its twiddle table"
 
-Status = Literal["pending", "ok", "failed", "missing"]
+Status = Literal["pending", "ok", "failed", "skipped", "missing"]
 
 
 class CompareError(Exception):
@@ -20,7 +20,7 @@ class CompareError(Exception):
 
 @dataclass(frozen=True)
 class Record:
-    """One library on one row; benches/timing/report.rs explains the fields."""
+    """One library on one row; cli/src/bench/report.rs explains the fields."""
 
     section: str
     name: str
@@ -33,6 +33,8 @@ class Record:
     batch: int | None = None
     calls: int | None = None
     description: str | None = None
+    capabilities: list[str] | None = None
+    rates: dict[str, float | None] | None = None
     failure: str | None = None
 
     @property

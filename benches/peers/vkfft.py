@@ -15,7 +15,7 @@ from .method import Action, summary
 from .opencl import OpenClPeer, open_queue
 from .results import WITH_TABLE, Record
 
-# Where the drivers keep compiled kernels, as in benches/timing/planning.rs.
+# Where the drivers keep compiled kernels, as in cli/src/bench/planning.rs.
 CACHE_VARIABLES = (
     "CUDA_CACHE_PATH",
     "AMD_COMGR_CACHE_DIR",
@@ -73,7 +73,7 @@ def warm_caches(setup: dict[str, Any], rows: list[Record]) -> None:
 
 
 def cold_plan(setup: dict[str, Any], rows: list[Record]) -> Iterator[Record]:
-    """Times the plan that benches/timing/planning.rs times. No driver may be loaded yet."""
+    """Times the plan that cli/src/bench/planning.rs times. No driver may be loaded yet."""
     with tempfile.TemporaryDirectory() as caches:
         for variable in CACHE_VARIABLES:
             os.environ[variable] = tempfile.mkdtemp(dir=caches)

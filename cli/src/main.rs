@@ -2,10 +2,12 @@
 
 mod array;
 mod axes;
+mod bench;
 mod check;
 mod commands;
 mod input;
 mod output;
+mod page;
 mod plot;
 mod progress;
 

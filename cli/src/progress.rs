@@ -29,6 +29,16 @@ pub fn spin<T>(what: &str, work: impl FnOnce() -> T) -> T {
     show(&format!("{{spinner}} {what} {{elapsed}}"), |_| work())
 }
 
+/// A bar that counts steps, for work that prints as it goes.
+pub fn counter() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {msg} {wide_bar} {pos}/{len} {elapsed}");
+    let bar = ProgressBar::new(1).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(QUIET_TIME);
+    }
+    bar
+}
+
 fn show<T>(template: &str, work: impl FnOnce(&ProgressBar) -> T) -> T {
     let style = ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar());
     let bar =

@@ -1,10 +1,12 @@
 //! The commands, one to a file.
 
+mod bench;
 mod check;
 mod convolve;
 mod devices;
 mod fft;
 mod histogram;
+mod report;
 mod spectrogram;
 mod tune;
 
@@ -38,6 +40,10 @@ enum Command {
     Histogram(histogram::Options),
     /// Find the fastest kernels for some shapes on this device, and keep them for later plans
     Tune(tune::Options),
+    /// Time transforms, pipelines, histograms and transfers, and check their results
+    Bench(bench::Options),
+    /// Set the results of benchmarks side by side in one web page
+    Report(report::Options),
 }
 
 impl Invocation {
@@ -50,6 +56,8 @@ impl Invocation {
             Command::Spectrogram(options) => options.run(&self.device),
             Command::Histogram(options) => options.run(&self.device),
             Command::Tune(options) => options.run(&self.device),
+            Command::Bench(options) => options.run(&self.device),
+            Command::Report(options) => options.run(),
         }
     }
 }

@@ -40,11 +40,16 @@ impl Output {
             let known: Vec<String> = formats.iter().map(|(e, _)| format!(".{e}")).collect();
             bail!("cannot write {}: its name must end in {}", path.display(), known.join(" or "));
         };
+        Ok((Self::new(path)?, format))
+    }
+
+    /// The same for a file of any name.
+    pub fn new(path: &Path) -> Result<Self> {
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let output = Self { name: path.to_owned(), target };
         // Dropped at once, so that an interrupted run leaves no draft behind.
         output.draft().with_context(|| output.failure())?;
-        Ok((output, format))
+        Ok(output)
     }
 
     /// Fills a draft beside the file, which takes the file's place only when it is complete.

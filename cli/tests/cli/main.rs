@@ -1,6 +1,7 @@
 //! Runs the `clspectra` command on files that the tests make.
 
 mod arrays;
+mod bench;
 mod check;
 mod convolve;
 mod devices;

@@ -7,20 +7,23 @@ use clspectra::{Complex32, Complex64, Fft};
 use rayon::prelude::*;
 use rustfft::FftPlanner;
 
-use crate::report::Record;
-use crate::timer::Timing;
-use crate::{Bench, random};
+use crate::bench::report::Record;
+use crate::bench::timer::Timing;
+use crate::bench::{Bench, random};
 
 pub const SECTION: &str = "host";
 
 const LENGTH: usize = 1024;
-/// A batch is this many times the size of other sections' rows: 2 GiB by default.
+/// In a comparison, a batch is this many times the size of other sections' rows. A survey cannot
+/// count on so much memory.
 const SCALE: usize = 4;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let device = bench.device.clone();
     let fft = Fft::<f32>::builder([LENGTH]).build(&device)?;
-    let len = SCALE * bench.options.bytes() / size_of::<Complex32>();
+    let bytes = bench.options.bytes() * if bench.options.is_survey() { 1 } else { SCALE };
+    let len = bytes / size_of::<Complex32>() / LENGTH * LENGTH;
+    bench.report.expect(4);
     let input = random::values(len, |rng| {
         Complex32::new(random::centred(rng, 24) as f32, random::centred(rng, 24) as f32)
     });
@@ -53,12 +56,11 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let pinned = bench.time(1, || fft.forward_host(&pinned_input, &mut pinned_output))?;
     report(bench, "pinned", pinned, &input, &mut pinned_output)?;
 
-    let rate = |seconds: Timing| 2.0 * size_of_val(&*input) as f64 / seconds.median / 1e9;
-    let [plain, two_way, slices, pinned] = [plain, two_way, slices, pinned].map(rate);
-    println!("{}, both ways summed:", device.info().name());
-    println!("  slices {slices:.1} GB/s, {:.2} times plain ({plain:.1})", slices / plain);
-    println!("  pinned {pinned:.1} GB/s, {:.2} of a two-way copy ({two_way:.1})", pinned / two_way);
-    Ok(())
+    bench.report.say(format_args!(
+        "slices run {:.2} times as fast as plain transfers, and pinned ones at {:.2} of a two-way copy",
+        plain.median / slices.median,
+        two_way.median / pinned.median,
+    ))
 }
 
 /// Checks all of `output`, then clears it so that the next row cannot pass on this one's result.

@@ -1,11 +1,11 @@
 //! One call for every kind of row.
 
-use clspectra::{Device, Fft, Norm, RealFft, Result, Scalar, View, ViewMut};
+use clspectra::{Description, Device, Fft, Norm, RealFft, Result, Scalar, View, ViewMut};
 
 use super::row::Row;
 
 /// A precision that is timed.
-pub trait Real: Scalar + Default + Into<f64> {
+pub trait Real: Scalar + rustfft::FftNum + Default + Into<f64> {
     const MANTISSA_BITS: u32;
 
     fn rounded(value: f64) -> Self;
@@ -54,10 +54,10 @@ impl<T: Real> Plan<T> {
         Ok(Self { transform, inverse: row.inverse, in_place: row.in_place })
     }
 
-    pub fn description(&self) -> String {
+    pub fn description(&self) -> Description {
         match &self.transform {
-            Transform::Complex(fft) => fft.describe().to_string(),
-            Transform::Real(fft) => fft.describe().to_string(),
+            Transform::Complex(fft) => fft.describe(),
+            Transform::Real(fft) => fft.describe(),
         }
     }
 

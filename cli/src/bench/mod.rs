@@ -11,17 +11,16 @@ mod options;
 mod pipelines;
 mod planning;
 mod random;
-mod report;
+pub mod rates;
+pub mod report;
 mod timer;
 mod worker;
 
-use std::process::ExitCode;
-
-use anyhow::{Result, bail};
-use clap::{CommandFactory, Parser};
+use anyhow::{Result, bail, ensure};
 use clspectra::Device;
 
-use options::Options;
+use crate::output;
+pub use options::Options;
 use report::Report;
 
 /// The sections that one function times.
@@ -47,34 +46,35 @@ struct Bench {
     report: Report,
 }
 
-fn main() -> Result<ExitCode> {
-    let options = Options::parse();
+pub fn run(options: Options) -> Result<()> {
     let mut known: Vec<_> = MODULES.iter().flat_map(|module| module.sections).copied().collect();
     known.dedup();
-    if let Some(unknown) = options.sections().find(|name| !known.contains(name)) {
+    if let Some(unknown) = options.sections().into_iter().find(|name| !known.contains(name)) {
         bail!("no section is called {unknown:?}: choose from {}, or name a row", known.join(", "));
     }
     fft::check_rows(&options)?;
-    if options.list {
-        known.iter().for_each(|section| println!("{section}"));
-    } else if let Some(job) = options.job {
-        worker::serve(job, &options)?;
-    } else if options.work.is_empty() {
-        Options::command().print_help()?;
-    } else {
-        return run(options);
+    match options.job {
+        _ if options.list => output::print(&(known.join("\n") + "\n")),
+        Some(job) => worker::serve(job, &options),
+        None => time_sections(options),
     }
-    Ok(ExitCode::SUCCESS)
 }
 
-fn run(options: Options) -> Result<ExitCode> {
+fn time_sections(mut options: Options) -> Result<()> {
     let device = options.open_device()?;
+    options.fit_to(device.info())?;
     let report = Report::start(&device, &options)?;
     let mut bench = Bench { device, options, report };
-    for module in MODULES {
-        if module.sections.iter().any(|section| bench.options.wants(section)) {
-            (module.run)(&mut bench)?;
-        }
+    let wanted = |module: &'static Module| {
+        let section = module.sections.iter().find(|section| bench.options.wants(section))?;
+        Some((section, module.run))
+    };
+    let modules = Vec::from_iter(MODULES.iter().filter_map(wanted));
+    for (number, (section, run)) in (1..).zip(&modules) {
+        bench.report.begin(format!("{section} ({number} of {})", modules.len()));
+        run(&mut bench)?;
     }
-    Ok(if bench.report.all_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let failures = bench.report.failures();
+    ensure!(failures == 0, "{failures} of the rows failed");
+    Ok(())
 }

@@ -8,11 +8,11 @@ use anyhow::{Result, ensure};
 use clspectra::Fft;
 use serde::{Deserialize, Serialize};
 
-use crate::Bench;
-use crate::options::Options;
-use crate::report::Record;
-use crate::timer::Timing;
-use crate::worker::{self, Job};
+use crate::bench::Bench;
+use crate::bench::options::Options;
+use crate::bench::report::Record;
+use crate::bench::timer::Timing;
+use crate::bench::worker::{self, Job};
 
 pub const SECTION: &str = "planning";
 
@@ -90,8 +90,7 @@ pub fn serve(options: &Options) -> Result<()> {
     let (first, first_plan) = clocked(plan)?;
     let (_, same_plan) = clocked(plan)?;
     let process = Process { open, first_plan, same_plan, cache_hit: first.describe().cache_hit() };
-    println!("{}", serde_json::to_string(&process)?);
-    Ok(())
+    crate::output::print(&serde_json::to_string(&process)?)
 }
 
 fn clocked<T>(make: impl FnOnce() -> clspectra::Result<T>) -> Result<(T, f64)> {

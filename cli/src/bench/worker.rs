@@ -5,8 +5,8 @@ use std::process::Command;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::options::Options;
-use crate::{fft, planning};
+use crate::bench::options::Options;
+use crate::bench::{fft, planning};
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Job {
@@ -19,6 +19,7 @@ pub enum Job {
 /// The command that does `job` on the device that `options` choose.
 pub fn command(job: Job, options: &Options) -> Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
+    command.arg("bench");
     command.args(job.to_possible_value().map(|job| format!("--job={}", job.get_name())));
     command.args(options.device.iter().map(|device| format!("--device={device}")));
     command.args(options.portable.then_some("--portable"));

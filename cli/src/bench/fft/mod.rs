@@ -5,6 +5,7 @@ mod case;
 pub mod compile;
 mod plan;
 mod reference;
+pub mod rival;
 mod row;
 mod shapes;
 
@@ -12,14 +13,14 @@ use anyhow::{Context, Result};
 use clspectra::{Buffer, Device};
 use rayon::prelude::*;
 
-use crate::options::{CPU, NAMED_ROWS, Options};
-use crate::timer::CALLS;
-use crate::{Bench, random};
+use crate::bench::options::{CPU, NAMED_ROWS, Options};
+use crate::bench::timer::CALLS;
+use crate::bench::{Bench, random};
 use case::{Case, Expected};
 use plan::{Plan, Real};
 use row::Row;
 
-const SUITE: &str = "suite";
+pub const SUITE: &str = "suite";
 const RANDOM: &str = "random";
 const SINGLE: &str = "single";
 pub const SECTIONS: &[&str] = &[NAMED_ROWS, SUITE, RANDOM, SINGLE, CPU];
@@ -33,6 +34,18 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let mut cases = cases(&bench.options)?;
     cases.retain(|case| !bench.report.has_tried(&case.record()));
     cases.iter().try_for_each(|case| bench.report.store(case.record()))?;
+    bench.report.expect(cases.len());
+    let mut possible = Vec::new();
+    for case in cases {
+        match obstacle(bench, &case) {
+            Some(cause) if case.section == SUITE => {
+                bench.report.add(case.record().skipped(cause))?
+            }
+            Some(cause) => bench.report.add(case.record().failed(cause))?,
+            None => possible.push(case),
+        }
+    }
+    let cases = possible;
 
     let rows: Vec<_> = cases.iter().map(|case| &case.row).collect();
     let (doubles, singles): (Vec<_>, Vec<_>) = cases.iter().partition(|case| case.row.double);
@@ -41,6 +54,22 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     })?;
     singles.time(bench)?;
     doubles.time(bench)
+}
+
+/// What keeps a survey from trying a row.
+fn obstacle(bench: &Bench, case: &Case) -> Option<String> {
+    let (device, bytes) = (bench.device.info(), case.row.item_bytes());
+    let needs = format!("one item takes {:.1} MiB", bytes as f64 / f64::from(1 << 20));
+    if !bench.options.is_survey() {
+        None
+    } else if case.row.double && !device.supports_f64() {
+        Some("the device has no f64".into())
+    } else if bytes as u64 > device.max_allocation() {
+        Some(format!("{needs}, more than the device allocates"))
+    } else {
+        let is_too_large = case.section == SUITE && bytes > bench.options.bytes();
+        is_too_large.then(|| format!("{needs}, more than --size"))
+    }
 }
 
 /// Refuses a misspelt row before any time is spent.
@@ -52,6 +81,7 @@ fn cases(options: &Options) -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for &section in SECTIONS.iter().filter(|section| options.wants(section)) {
         let rows = match section {
+            SUITE if options.quick => parse(shapes::QUICK.split_whitespace())?,
             SUITE => parse(shapes::SUITE.split_whitespace())?,
             SINGLE => parse(shapes::SINGLE.split_whitespace())?,
             CPU => parse(shapes::CPU.split_whitespace())?,
@@ -107,11 +137,14 @@ impl<'a, T: Real> Prepared<'a, T> {
             // This stays in the file if the driver takes the process down.
             bench.report.store(case.record().failed("the program ended during this row"))?;
             match plan.and_then(|plan| case.measure(bench, &plan, expected, &input, &mut output)) {
-                Ok(record) => bench.report.add(record)?,
+                Ok(mut record) => {
+                    record.effort.rustfft_seconds = rival::seconds(bench, case, &self.input)?;
+                    bench.report.add(record)?;
+                }
                 Err(error) => {
                     bench.report.add(case.record().failed(&error))?;
                     let probe = output.fill(T::default()).and_then(|()| device.finish());
-                    probe.context("the device is lost; --resume times the remaining rows")?;
+                    probe.context("the device is lost")?;
                 }
             }
         }

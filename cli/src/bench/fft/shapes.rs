@@ -19,6 +19,10 @@ pub const SUITE: &str = "
     c32:32x32x32 c32:128x128x128 c32:256x256x256
     r32:1024x1280 r32:256x256x256 c64:2048x6144";
 
+/// One of each kind from the suite.
+pub const QUICK: &str =
+    "c32:256 c32:1024 c32:65536 c32:1000 c32:1009 c64:1024 r32:1024 c32:512x512";
+
 /// The transforms timed one at a time.
 pub const SINGLE: &str = "c32:1024 c32:65536 c32:512x512 c32:1024x1280";
 

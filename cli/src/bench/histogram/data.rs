@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use clspectra::Countable;
 
-use crate::random;
+use crate::bench::random;
 
 const UNIFORM_TILE_PIXELS: usize = 1 << 22;
 const CONSTANT_COLOUR: [u8; 3] = [90, 120, 200];

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use crate::report::Record;
-use crate::timer::CALLS;
-use crate::{Bench, random};
+use crate::bench::report::Record;
+use crate::bench::timer::CALLS;
+use crate::bench::{Bench, random};
 
 pub const SECTION: &str = "copy";
 

@@ -1,8 +1,8 @@
 //! What a row should give, by RustFFT in f64. Nothing is scaled.
 
 use rayon::prelude::*;
-use rustfft::num_complex::Complex64;
-use rustfft::{FftDirection, FftPlanner};
+use rustfft::num_complex::{Complex, Complex64};
+use rustfft::{Fft, FftDirection, FftNum, FftPlanner};
 
 use super::row::Row;
 
@@ -54,7 +54,12 @@ fn along_leading_axes(data: &mut [Complex64], axes: &[usize], width: usize, way:
 }
 
 fn along_axis(data: &mut [Complex64], length: usize, stride: usize, direction: FftDirection) {
-    let fft = FftPlanner::new().plan_fft(length, direction);
+    along_axis_with(&*FftPlanner::new().plan_fft(length, direction), data, stride);
+}
+
+/// Transforms every line whose points are `stride` apart.
+pub fn along_axis_with<T: FftNum>(fft: &dyn Fft<T>, data: &mut [Complex<T>], stride: usize) {
+    let length = fft.len();
     if stride == 1 {
         return fft.process(data);
     }

@@ -7,20 +7,28 @@ use std::hint::black_box;
 use anyhow::{Result, ensure};
 use clspectra::{Counts, Histogram, HistogramBuilder, Pixels};
 
-use crate::Bench;
-use crate::options::CPU;
-use crate::report::Record;
-use crate::timer::CALLS;
+use crate::bench::Bench;
+use crate::bench::options::CPU;
+use crate::bench::rates::Effort;
+use crate::bench::report::Record;
+use crate::bench::timer::CALLS;
 use data::{Data, Level};
 
 pub const SECTION: &str = "histogram";
 
+const IMAGE_ROWS: usize = 3;
 const IMAGE_PIXELS: usize = 1280 * 1024;
 /// A call on one image takes microseconds, so the wait for the device is shared among many.
 const IMAGE_CALLS: usize = 200;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let photo = bench.options.photo.as_deref().map(Data::photo).transpose()?;
+    if bench.options.quick {
+        bench.report.expect(1 + IMAGE_ROWS);
+        large_row::<u8>(bench, "u8", 1, 256, &Data::Uniform)?;
+        return image_rows(bench, &Data::Uniform);
+    }
+    bench.report.expect(6 * (2 + photo.iter().len()) + IMAGE_ROWS);
     for data in [Data::Uniform, Data::Constant].iter().chain(&photo) {
         large_row::<u8>(bench, "u8", 1, 256, data)?;
         large_row::<u8>(bench, "rgb8", 3, 256, data)?;
@@ -131,7 +139,9 @@ struct Row<'a, T> {
 impl<T: Level> Row<'_, T> {
     fn run(self, bench: &mut Bench, section: &str) -> Result<()> {
         let (bytes, calls) = (Some(size_of_val(self.samples)), Some(self.calls));
-        let record = Record { bytes, calls, ..Record::new(section, &self.name) };
+        let output_bytes = Some(self.expected.iter().map(|counts| size_of_val(&counts[..])).sum());
+        let effort = Effort { output_bytes, ..Effort::default() };
+        let record = Record { bytes, calls, effort, ..Record::new(section, &self.name) };
         let measure = || {
             let plan = self.builder.build(&bench.device)?;
             let input = bench.device.upload(self.samples)?;

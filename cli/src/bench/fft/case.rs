@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use super::plan::{Plan, Real};
 use super::reference;
 use super::row::Row;
-use crate::Bench;
-use crate::report::Record;
+use crate::bench::Bench;
+use crate::bench::rates::{Effort, transform_flops};
+use crate::bench::report::Record;
 
 /// Short transforms are checked over this many points at each end of the batch.
 const CHECKED_POINTS: usize = 1 << 16;
@@ -40,6 +41,10 @@ impl Case {
             bytes: Some(self.batch * self.row.item_bytes()),
             batch: Some(self.batch),
             calls: Some(self.calls),
+            effort: Effort {
+                flops: Some(self.batch as f64 * transform_flops(self.row.points(), self.row.real)),
+                ..Effort::default()
+            },
             ..Record::new(self.section, &self.row)
         }
     }
@@ -81,8 +86,7 @@ impl Case {
         };
 
         let error = relative_error(output, expected)?;
-        let record =
-            Record { description: Some(plan.description()), ..self.record().timed(seconds) };
+        let record = self.record().timed(seconds).described(&plan.description());
         Ok(record.with_error(error, self.row.error_bound()))
     }
 }

@@ -10,9 +10,10 @@ use clspectra::{
 use rayon::prelude::*;
 use rustfft::FftPlanner;
 
-use crate::report::Record;
-use crate::timer::{CALLS, Timing};
-use crate::{Bench, random};
+use crate::bench::rates::{Effort, transform_flops};
+use crate::bench::report::Record;
+use crate::bench::timer::{CALLS, Timing};
+use crate::bench::{Bench, random};
 
 pub const SECTION: &str = "pipelines";
 
@@ -26,6 +27,8 @@ const ROWS: [(Work, &[usize]); 8] = [
     (Work::Loop, &[512, 512]),
     (Work::Loop, &[1024, 1024]),
 ];
+/// One of each kind.
+const QUICK_ROWS: [(Work, &[usize]); 3] = [ROWS[0], ROWS[4], ROWS[5]];
 /// As many as cuFFT's graph holds.
 const LOOP_STEPS: usize = 100;
 /// The relative L2 error that one step may have.
@@ -56,12 +59,14 @@ struct Data {
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     let device = bench.device.clone();
-    let plans: Vec<_> = ROWS.par_iter().map(|&(work, shape)| plan(&device, work, shape)).collect();
+    let rows = if bench.options.quick { &QUICK_ROWS[..] } else { &ROWS };
+    bench.report.expect(rows.len());
+    let plans: Vec<_> = rows.par_iter().map(|&(work, shape)| plan(&device, work, shape)).collect();
     // At least the largest image, even when little input was asked for.
     let len = bench.options.bytes().max(8 << 20) / size_of::<f32>();
     let values = random::values(len, |rng| random::centred(rng, 24) as f32);
     let mut data = Data { input: device.upload(&values)?, output: device.zeros(len)?, values };
-    for ((work, shape), plan) in ROWS.into_iter().zip(plans) {
+    for (&(work, shape), plan) in rows.iter().zip(plans) {
         let record = record(bench, work, shape);
         let measured = plan.and_then(|plan| data.measure(bench, &plan, shape, record.clone()));
         bench.report.add(measured.unwrap_or_else(|error| record.failed(error)))?;
@@ -78,11 +83,21 @@ fn record(bench: &Bench, work: Work, shape: &[usize]) -> Record {
     let item_bytes = element_bytes * shape.iter().product::<usize>();
     let batch =
         if matches!(work, Work::Loop) { 1 } else { (bench.options.bytes() / item_bytes).max(1) };
+    let is_real = matches!(work, Work::Magnitude);
+    let transforms = if is_real { batch } else { 2 * batch };
+    let effort = Effort {
+        output_bytes: is_real.then_some(batch * item_bytes / 2),
+        flops: Some(transforms as f64 * transform_flops(shape.iter().product(), is_real)),
+        ..Effort::default()
+    };
+    // A call of a loop is many steps, which take a small device long enough.
+    let calls = if matches!(work, Work::Loop) && bench.options.is_survey() { 1 } else { CALLS };
     let shape: Vec<String> = shape.iter().map(usize::to_string).collect();
     Record {
         bytes: Some(batch * item_bytes),
         batch: Some(batch),
-        calls: Some(CALLS),
+        calls: Some(calls),
+        effort,
         ..Record::new(SECTION, format!("{kind}:{}", shape.join("x")))
     }
 }
@@ -163,7 +178,7 @@ impl Data {
                     plan.run_in_place(output.view_mut(..2 * len)?.into_complex()?)
                 };
                 let Timing { median, min, max } =
-                    bench.time_with_reset(CALLS, output, reset, call)?;
+                    bench.time_with_reset(record.calls.unwrap_or(CALLS), output, reset, call)?;
                 let [median, min, max] = [median, min, max].map(|time| time / LOOP_STEPS as f64);
                 reset(output)?;
                 call(output)?;
@@ -214,6 +229,6 @@ fn error(output: &Buffer<f32>, expected: &[(Range<usize>, Vec<f64>)]) -> clspect
 }
 
 fn checked(record: Record, plan: Description, seconds: Timing, error: f64, steps: usize) -> Record {
-    let record = Record { description: Some(plan.to_string()), ..record.timed(seconds) };
+    let record = record.timed(seconds).described(&plan);
     record.with_error(error, ERROR_BOUND * steps as f64)
 }

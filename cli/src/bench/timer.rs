@@ -5,7 +5,7 @@ use std::time::Instant;
 use clspectra::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::Bench;
+use crate::bench::Bench;
 
 /// The calls in one timing, unless a row has a reason to differ.
 pub const CALLS: usize = 10;

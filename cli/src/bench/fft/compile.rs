@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::plan::{Plan, Real};
 use super::row::Row;
-use crate::options::Options;
-use crate::worker::{self, Job};
+use crate::bench::options::Options;
+use crate::bench::worker::{self, Job};
 
 /// With fewer rows, a process costs more to start than it saves.
 const ROWS_PER_PROCESS: usize = 3;
