@@ -25,6 +25,7 @@ pub(super) struct LaunchKernel {
     scalars: usize,
     precision: Precision,
     group_size: usize,
+    /// Not lowered by the caller's cap, which is on what we declare: Mesa reports twice that.
     device_local_memory: usize,
     pub(super) uses_extended_local_memory: bool,
     grid: Groups,
@@ -117,7 +118,7 @@ impl LaunchKernel {
             scalars: listing.scalars,
             precision: request.precision,
             group_size,
-            device_local_memory: plan.budget.limits.local_memory.max(device.limits().local_memory),
+            device_local_memory: plan.budget.limits.local_memory.max(device.info().local_memory()),
             uses_extended_local_memory: local_bytes > device.limits().local_memory,
             grid,
             most_items: most_items.max(1),
