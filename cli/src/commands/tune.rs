@@ -97,8 +97,9 @@ struct Job<'a> {
 impl Job<'_> {
     fn compare<T: Real>(&self, [uncached, cached]: &[Device; 2]) -> Result<String> {
         let batch = self.options.batch.map_or(self.busy_batch::<T>(cached), NonZeroUsize::get);
-        let (before, _) = self.time::<T>(uncached, batch, false)?;
+        // The cached device goes first, because only the one that compiles a kernel stores it.
         let (after, plan) = self.time::<T>(cached, batch, true)?;
+        let (before, _) = self.time::<T>(uncached, batch, false)?;
         let gain = before.div_duration_f64(after);
         let note = if plan.cache_hit() { " (tuned earlier)" } else { "" };
         Ok(format!(
