@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::diagnostics::with_callers_lines;
 use super::listing::Binding;
 use super::roots::table_values;
 use super::source::{COUNTER_PITCH, KernelSource, MOST_NARROW_INDEX};
@@ -79,7 +80,8 @@ impl LaunchKernel {
     ) -> Result<(Self, Build)> {
         let KernelSource { text, listing, is_wide, local_bytes } = source;
         let group_size = launch.geometries[0].group_size;
-        let (kernel, build) = device.kernel(&text, "run")?;
+        let (kernel, build) =
+            device.kernel(&text, "run").map_err(|error| with_callers_lines(error, &text))?;
         let tables = listing
             .tables
             .iter()

@@ -3,6 +3,7 @@
 mod butterflies;
 mod cpu;
 mod description;
+mod diagnostics;
 mod executable;
 pub(crate) mod histogram;
 mod kernel;

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 
 use super::butterflies::butterfly_list;
+use super::diagnostics::{CUSTOM_END, CUSTOM_START};
 use super::listing::{Binding, FormRow, Listing, PassContext};
 use crate::plan::cpu::VectorTile;
 use crate::plan::deals::Arrangement;
@@ -309,7 +310,7 @@ impl Text {
             let code = &custom.code;
             let _ = writeln!(
                 self.0,
-                "BEGIN_CUSTOM(custom_{number})\n#line 1 \"custom code\"\n{code}\n\nEND_CUSTOM\n#line 1 \"clspectra\""
+                "BEGIN_CUSTOM(custom_{number})\n{CUSTOM_START}\n{code}\n\n{CUSTOM_END}\n#line 1 \"clspectra\""
             );
         }
     }

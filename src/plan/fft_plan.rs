@@ -24,7 +24,12 @@ impl Plan {
         limits.check_supports(request.precision.number())?;
         let budget = Budget::new(request, limits);
         let plans = schedules(request, &budget).take(SCHEDULES_COMPARED).filter_map(|schedule| {
-            let (cost, launches) = cheapest(&launch_options(request, &schedule, &budget))?;
+            let (cost, mut launches) = cheapest(&launch_options(request, &schedule, &budget))?;
+            for launch in &mut launches {
+                if let [alone] = &mut launch.geometries[..] {
+                    *alone = alone.without_idle_items(&schedule.passes[launch.first_pass]);
+                }
+            }
             let digits = schedule.splits.iter().map(Vec::len).sum::<usize>();
             Some((cost + 0.03 * digits as f64, Self { budget: budget.clone(), schedule, launches }))
         });

@@ -22,6 +22,19 @@ impl Geometry {
         Arrangement::new(pass, self.dealing, self.lanes)
     }
 
+    /// Group sizes are searched in whole waves, so that two passes can agree on one. A pass alone
+    /// drops the spare work-items if that gives all others the same work, which then needs no guards.
+    pub(super) fn without_idle_items(self, pass: &Pass) -> Self {
+        let deals = self.arrange(pass).deals;
+        let needed = deals
+            .iter()
+            .map(|deal| deal.butterflies().div_ceil(deal.rounds(self.group_size)))
+            .max();
+        let is_even =
+            |size: &usize| deals.iter().all(|deal| deal.butterflies().is_multiple_of(*size));
+        Self { group_size: needed.filter(is_even).unwrap_or(self.group_size), ..self }
+    }
+
     /// Whether a geometry from elsewhere makes a kernel that is right and within the budget.
     pub(super) fn fits(&self, pass: &Pass, budget: &Budget) -> bool {
         if let Some(tile) = VectorTile::of(pass, budget) {

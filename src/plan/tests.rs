@@ -105,7 +105,8 @@ fn check_length(len: usize, limits: &Limits) {
         assert!(scratch <= len && (scratch == 0 || passes.len() > 1), "{context}");
     } else {
         // Two transforms of one length: Rader's or Bluestein's, of the samples or of their pairs.
-        let (inner, half) = (product.isqrt(), if is_real && len % 2 == 0 { len / 2 } else { len });
+        let (inner, half) =
+            (product.isqrt(), if is_real && len.is_multiple_of(2) { len / 2 } else { len });
         assert!(
             inner * inner == product && (inner == half - 1 || inner >= 2 * half - 2),
             "{context}"
