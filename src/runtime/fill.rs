@@ -7,7 +7,7 @@ use super::allocation::{Access, Allocation};
 use super::kernel::Arg;
 use crate::error::Result;
 
-/// NVIDIA's own fill counts in 32 bits, and writes outside the buffer beyond this.
+/// NVIDIA's own fill faults in buffers past 4 GiB, so no driver is trusted beyond 31 bits.
 const DRIVER_REACH: usize = (1 << 31) - 1;
 const GROUP_SIZE: usize = 64;
 

@@ -22,6 +22,7 @@ use clspectra::Device;
 use crate::output;
 pub use options::Options;
 use report::Report;
+pub use worker::remember_environment;
 
 /// The sections that one function times.
 struct Module {

@@ -32,6 +32,7 @@ const CACHE_VARIABLES: [&str; 6] = [
 /// The seconds that one process spent.
 #[derive(Serialize, Deserialize)]
 struct Process {
+    device: String,
     open: f64,
     first_plan: f64,
     same_plan: f64,
@@ -39,17 +40,18 @@ struct Process {
 }
 
 pub fn run(bench: &mut Bench) -> Result<()> {
-    let records = measure(&bench.options)
+    let records = measure(&bench.options, bench.device.info().name())
         .unwrap_or_else(|error| vec![Record::new(SECTION, "cold").failed(error)]);
     records.into_iter().try_for_each(|record| bench.report.add(record))
 }
 
-fn measure(options: &Options) -> Result<Vec<Record>> {
+fn measure(options: &Options, device: &str) -> Result<Vec<Record>> {
     let caches = tempfile::tempdir()?;
     // The second process is the first to load our cached binary, which some drivers compile once
     // more and keep. Only the third finds every cache warm.
     let start = || start_process(options, caches.path());
     let processes = [start()?, start()?, start()?];
+    ensure!(processes[0].device == device, "the planning process opened {}", processes[0].device);
 
     let over_all = |name, seconds: fn(&Process) -> f64| {
         Record::new(SECTION, name).timed(Timing::of(processes.iter().map(seconds).collect()))
@@ -89,7 +91,8 @@ pub fn serve(options: &Options) -> Result<()> {
     let plan = || Fft::<f32>::builder([LENGTH]).build(&device);
     let (first, first_plan) = clocked(plan)?;
     let (_, same_plan) = clocked(plan)?;
-    let process = Process { open, first_plan, same_plan, cache_hit: first.describe().cache_hit() };
+    let (device, cache_hit) = (device.info().name().to_owned(), first.describe().cache_hit());
+    let process = Process { device, open, first_plan, same_plan, cache_hit };
     crate::output::print(&serde_json::to_string(&process)?)
 }
 

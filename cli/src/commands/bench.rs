@@ -21,6 +21,7 @@ pub struct Options {
 
 impl Options {
     pub fn run(self, choice: &DeviceChoice) -> Result<()> {
+        bench::remember_environment();
         if !self.all {
             return bench::run(bench::Options { device: choice.device.clone(), ..self.run });
         }
