@@ -8,11 +8,13 @@ use std::fmt;
 
 use clspectra::{Complex64, Device, Error, ErrorKind, Result};
 
+type Comparison = dyn Fn(&Device) -> Result<Verdict> + Sync;
+
 pub struct Case {
     pub family: &'static str,
     pub name: String,
     needs_f64: bool,
-    run: Box<dyn Fn(&Device) -> Result<Verdict> + Sync>,
+    run: Box<Comparison>,
 }
 
 pub enum Verdict {
