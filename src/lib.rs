@@ -1,4 +1,4 @@
-//! Batched FFTs and histograms on any OpenCL device.
+#![doc = include_str!("../README.md")]
 
 mod convolution;
 mod element;
