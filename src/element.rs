@@ -27,7 +27,9 @@ pub(crate) mod sealed {
 
     /// An element's type as plain data.
     pub trait Kind {
+        #[doc(hidden)]
         const NUMBER: Number;
+        #[doc(hidden)]
         const IS_COMPLEX: bool;
     }
 

@@ -27,6 +27,7 @@ pub(crate) struct Trial<'a> {
     pub(crate) scalars: &'a [f64],
     /// The relative L2 distance allowed between two plans' results.
     pub(crate) tolerance: f64,
+    pub(crate) scratch_limit: Option<usize>,
 }
 
 struct Race<'a, T> {
@@ -55,8 +56,9 @@ pub(crate) unsafe fn fastest_plan<T: Scalar>(
         T::from_f32(state as i32 as f32 / i32::MAX as f32).unwrap_or_default()
     });
     let lens = if request.in_place { [trial.lens[0].max(trial.lens[1]); 2] } else { trial.lens };
-    let (input, output) =
-        (device.upload(&noise.take(lens[0]).collect::<Vec<T>>())?, device.zeros(lens[1])?);
+    // The device refuses what is too large before the host is asked for as much.
+    let (mut input, output) = (device.zeros(lens[0])?, device.zeros(lens[1])?);
+    input.write(&noise.take(lens[0]).collect::<Vec<T>>())?;
     let best = (f64::INFINITY, modelled.plan.clone());
     let mut race = Race { device, request, trial, input, output, expected: Vec::new(), best };
     race.expected = race.result(modelled)?;
@@ -101,7 +103,8 @@ impl<T: Scalar> Race<'_, T> {
         let Some(launches) = launches else { return Ok(()) };
         let plan = Plan { budget: budget.clone(), schedule: schedule.clone(), launches };
         let record = plan.record();
-        if record == self.best.1.record() || plan.items_within(None, 1).is_err() {
+        if record == self.best.1.record() || plan.items_within(self.trial.scratch_limit, 1).is_err()
+        {
             return Ok(());
         }
         let Some(candidate) = Executable::if_it_fits(self.device, self.request, plan, &mut false)

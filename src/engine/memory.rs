@@ -11,18 +11,18 @@ use crate::plan::Plan;
 use crate::plan::request::Request;
 
 /// The bytes of tables and scratch that running each of `requests` on `items` would take, found
-/// without allocating or compiling.
+/// without allocating or compiling. Those without a plan get the cost model's.
 pub(crate) fn peak_memory(
     device: &Device,
-    requests: &[Request],
+    requests: Vec<(Request, Option<Plan>)>,
     scratch_limit: Option<usize>,
     items: usize,
 ) -> Result<usize> {
     let (mut tables, mut scratch) = (HashSet::new(), 0);
-    for request in requests {
-        let plan = Plan::new(request, &claimed_limits(device))?;
+    for (request, chosen) in requests {
+        let plan = chosen.map_or_else(|| Plan::new(&request, &claimed_limits(device)), Ok)?;
         for launch in &plan.launches {
-            let listed = KernelSource::new(request, &plan, launch).listing.tables;
+            let listed = KernelSource::new(&request, &plan, launch).listing.tables;
             tables.extend(listed.into_iter().map(|table| (table, plan.budget.point_bytes)));
         }
         scratch = scratch.max(plan.items_within(scratch_limit, items)? * plan.scratch_bytes());

@@ -70,7 +70,7 @@ impl<P> FftBuilder<P> {
     }
 
     /// Times some twenty candidate kernels on the device, checks their results, and takes the
-    /// fastest, which needs some seconds and up to 512 MiB. The choice is kept in the disk cache,
+    /// fastest, which needs some seconds and up to 512 MiB, or room for one item. The choice is kept in the disk cache,
     /// where later plans of this shape and layout find it, with or without this option.
     pub fn measure(mut self) -> Self {
         self.options.measures = true;

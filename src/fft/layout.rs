@@ -109,7 +109,8 @@ impl Array {
         if batch.is_none() && *distance < self.span {
             return Err(Error::invalid(format!(
                 "the items of {what} overlap or interleave: they span {} elements but are {distance} apart; \
-                 if they interleave, give the plan their number with `batch`",
+                 if they interleave, give the plan their number with `batch`, and if they are only read, \
+                 leave out the direction that writes them",
                 self.span
             )));
         }
@@ -127,14 +128,15 @@ impl Array {
     /// How many items a buffer of `len` holds. It may end anywhere in the gap after the last.
     pub(crate) fn count_items(&self, what: &str, len: usize) -> Result<usize> {
         let items = self.extent.items_in(len.saturating_sub(self.layout.offset));
-        self.check_len(what, len, items, true).map(|()| items).map_err(|_| {
-            let expected = if self.span == self.layout.distance && self.layout.offset == 0 {
-                format!("a multiple of {}", self.span)
-            } else {
-                format!("whole items, such as {}", self.len_of(items.saturating_add(1)))
-            };
-            Error::wrong_length(what, expected, len)
-        })
+        if len == 0 || (items > 0 && self.check_len(what, len, items, true).is_ok()) {
+            return Ok(items);
+        }
+        let expected = if self.span == self.layout.distance && self.layout.offset == 0 {
+            format!("a multiple of {}", self.span)
+        } else {
+            format!("whole items, such as {}", self.len_of(items.saturating_add(1)))
+        };
+        Err(Error::wrong_length(what, expected, len))
     }
 
     /// Fails if `len` is too short for `items`, or if it is to be `exact` and reaches into another item.

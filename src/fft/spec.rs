@@ -140,8 +140,8 @@ impl Spec {
             return self.arrays[1].check_writable("the spectrum", self.batch);
         }
         Err(Error::invalid(
-            "a real transform in place needs stride 1 on its last axis, with each row of n samples padded to \
-             2 (n / 2 + 1) to make room for its spectrum: build it with `in_place`, which chooses that layout",
+            "a real transform in place needs its halved axis innermost, with stride 1, and each row of n samples padded to \
+             2 (n / 2 + 1) to make room for its spectrum: with `in_place`, the default layout has that padding",
         ))
     }
 
@@ -176,13 +176,13 @@ impl Spec {
                 vec![Operation::Inverse(axes), Operation::FromHalfSpectrum(halved), gain(0)],
             ),
         };
+        // In place the planner needs distances that agree, which those of a lone item need not.
+        let bytes =
+            |array: &Array, format: Format| array.layout.distance as u64 * format.size() as u64;
+        let has_no_distance = in_place && bytes(input, formats[0]) != bytes(output, formats[1]);
         let access = |array: &Array, format: Format| {
             let Layout { strides, distance, .. } = &array.layout;
-            Access::strided(
-                format,
-                strides.clone(),
-                if self.batch == Some(1) { 0 } else { *distance },
-            )
+            Access::strided(format, strides.clone(), if has_no_distance { 0 } else { *distance })
         };
         let (from, to) = (access(input, formats[0]), access(output, formats[1]));
         Request {

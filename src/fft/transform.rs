@@ -49,9 +49,17 @@ impl Transform {
     }
 
     pub(super) fn peak_memory(device: &Device, spec: &Spec, items: usize) -> Result<usize> {
-        let request = |&direction| spec.request(direction, spec.is_planned_in_place);
-        let requests: Vec<_> = spec.distinct_directions().iter().map(request).collect();
-        peak_memory(device, &requests, spec.scratch_limit, items)
+        let planned = |&direction| {
+            let request = spec.request(direction, spec.is_planned_in_place);
+            let stored = tuned::stored_plan(device, spec, direction, &request);
+            (request, stored)
+        };
+        peak_memory(
+            device,
+            spec.distinct_directions().iter().map(planned).collect(),
+            spec.scratch_limit,
+            items,
+        )
     }
 
     pub(super) fn spec(&self) -> &Spec {

@@ -6,8 +6,9 @@ use std::time::Instant;
 use super::norm::Direction;
 use super::spec::Spec;
 use crate::Device;
-use crate::engine::{Executable, Preparation, Trial, fastest_plan};
+use crate::engine::{Executable, Preparation, Trial, fastest_plan, proven_limits};
 use crate::error::Result;
+use crate::plan::Plan;
 use crate::plan::request::{Precision, Request};
 
 /// Enough data to be bound by memory, not by launches or by the cache.
@@ -20,18 +21,29 @@ pub(super) fn prepare(
     in_place: bool,
 ) -> Result<(Arc<Executable>, Preparation)> {
     let (request, start) = (spec.request(direction, in_place), Instant::now());
-    let name = record_name(device, spec, direction, &request);
-    let mut record = device.load_record(&name).and_then(|bytes| String::from_utf8(bytes).ok());
+    let mut record = stored_plan(device, spec, direction, &request).map(|plan| plan.record());
     let measures = record.is_none() && spec.measures;
     if measures {
         // On a queue of its own, the caller's work is neither timed nor waited for.
         let measured = measure(&device.new_queue()?.device(), spec, direction, &request)?;
-        device.store_record(&name, measured.as_bytes());
+        device.store_record(&record_name(device, spec, direction, &request), measured.as_bytes());
         record = Some(measured);
     }
     let (executable, Preparation { compiled, .. }) =
         Executable::prepare_as_recorded(device, &request, record)?;
     Ok((executable, Preparation { time: start.elapsed(), compiled: compiled || measures }))
+}
+
+/// What an earlier measurement chose, if it fits the device and the spec's limit on scratch.
+pub(super) fn stored_plan(
+    device: &Device,
+    spec: &Spec,
+    direction: Direction,
+    request: &Request,
+) -> Option<Plan> {
+    let record = device.load_record(&record_name(device, spec, direction, request))?;
+    let plan = Plan::from_record(request, &proven_limits(device), str::from_utf8(&record).ok()?)?;
+    plan.items_within(spec.scratch_limit, 1).is_ok().then_some(plan)
 }
 
 /// Stored results are found by this name, so its form never changes.
@@ -72,8 +84,13 @@ fn measure(
     });
     let (scale, levels) =
         ((spec.points() as f64).sqrt().recip(), (spec.points() as f64).log2().max(1.0));
-    let trial =
-        |eps: f64| Trial { items, lens, scalars: &[], tolerance: 4.0 * eps * levels.sqrt() };
+    let trial = |eps: f64| Trial {
+        items,
+        lens,
+        scalars: &[],
+        tolerance: 4.0 * eps * levels.sqrt(),
+        scratch_limit: spec.scratch_limit,
+    };
     let scalars = &[scale, scale, 1.0, 1.0];
     // SAFETY: a spec's requests have no operands, and the lengths come from its extents.
     let plan = unsafe {

@@ -52,13 +52,13 @@ impl<'a> Cutter<'a> {
         let mut best: Vec<Option<(u64, Segment)>> = vec![None; self.units.len() + 1];
         for start in 0..self.units.len() {
             let before = best[start].as_ref().map_or(0, |(cost, _)| *cost);
-            for end in start + 1..=self.units.len() {
+            for (end, best) in best.iter_mut().enumerate().skip(start + 1) {
                 let segment = self.segment(start..end);
                 let goes_on =
                     segment.cost.is_finite() && end < self.units.len() && self.may_join(start..end);
                 let total = before.saturating_add((segment.cost * 1024.0) as u64);
-                if best[end].as_ref().is_none_or(|(least, _)| total <= *least) {
-                    best[end] = Some((total, segment));
+                if best.as_ref().is_none_or(|(least, _)| total <= *least) {
+                    *best = Some((total, segment));
                 }
                 if !goes_on {
                     break;

@@ -77,6 +77,24 @@ fn buffers_of_the_wrong_length() {
 }
 
 #[test]
+fn a_buffer_that_ends_before_the_offset() {
+    let (device, layout) = (device(), Layout::strided([1], 8).offset(100));
+    let builder = Fft::<f32>::builder([8]).input_layout(layout.clone()).output_layout(layout);
+    let error = builder.build(&device).unwrap().forward_in_place(&mut device.zeros(64).unwrap());
+    assert_refused(error.unwrap_err(), ErrorKind::WrongLength, "such as 108");
+}
+
+#[test]
+fn measuring_what_no_device_holds() {
+    let builder = Fft::<f32>::builder([4]).input_layout(Layout::strided([1 << 40], 1 << 42));
+    assert_refused(
+        builder.measure().build(&device()).unwrap_err(),
+        ErrorKind::OutOfMemory,
+        "bytes",
+    );
+}
+
+#[test]
 fn calls_that_the_plan_was_not_built_for() {
     let device = device();
     let fft = RealFft::<f32>::builder([4]).forward_only().build(&device).unwrap();

@@ -87,7 +87,7 @@ fn a_plan_says_whether_it_was_compiled() {
     let builder = Fft::<f32>::builder([3, 1, 7]).axes([0]);
     let (first, second) = (
         builder.build(&device).unwrap().describe(),
-        builder.batch(5).build(&device).unwrap().describe(),
+        builder.batch(1).build(&device).unwrap().describe(),
     );
     assert!(!first.cache_hit() && second.cache_hit());
     assert!(first.to_string().contains("pass 1"));

@@ -179,7 +179,10 @@ impl<'a> Trial<'a> {
         };
         let mut sample =
             || Complex64::new(noise(), if self.halved.is_some() { 0.0 } else { noise() });
-        let line = |&len: &usize| (0..len).map(|_| sample()).collect();
+        // Many factors below 1 would underflow.
+        let line = |&len: &usize| {
+            (0..len).map(|_| if len == 1 { Complex64::ONE } else { sample() }).collect()
+        };
         let signal: Vec<Vec<_>> = self.signal_shape.iter().map(line).collect();
         let (mut spectrum, mut planner) = (signal.clone(), FftPlannerScalar::new());
         for &axis in &self.axes {
