@@ -41,7 +41,8 @@ INLINE real magnitude(cx a) {
 }
 
 INLINE cx divide(cx a, cx b) {
-    const real scale = safe_scale(b).x;
-    const cx scaled = b * scale;
-    return mul(a, conjugate(scaled) / power(scaled)) * scale;
+    const cx a_scale = safe_scale(a), b_scale = safe_scale(b), divisor = b * b_scale.x;
+    const cx quotient = mul(a * a_scale.x, conjugate(divisor) / power(divisor));
+    // Equal scales cancel, and undoing them one at a time could overflow.
+    return a_scale.x == b_scale.x ? quotient : quotient * a_scale.y * b_scale.x;
 }

@@ -60,9 +60,11 @@ INLINE cx with_sample(cx held, int part, int parts, cx x) {
 #define READ_COMPLEX(buffer, i) convert_float2(buffer[i])
 #define READ_COMPLEX_HALF(buffer, i) vload_half2(i, buffer)
 #endif
+#define READ_CONVERTED READ_COMPLEX
 #define WRITE_REAL(buffer, i, z) buffer[i] = (z).x
 #define WRITE_HALF(buffer, i, z) vstore_half((z).x, i, buffer)
 #define WRITE_COMPLEX(buffer, i, z) buffer[i] = z
+#define WRITE_CONVERTED WRITE_COMPLEX
 #define WRITE_COMPLEX_HALF(buffer, i, z) vstore_half2(z, i, buffer)
 #define READ(format, buffer, map) READ_##format(buffer, locate(map, &point))
 #define WRITE(format, buffer, map, z) WRITE_##format(buffer, locate(map, &point), z)

@@ -296,6 +296,9 @@ impl Lister<'_> {
         let format = match (format.is_complex, format.number == Number::F16) {
             (false, false) => "REAL",
             (false, true) => "HALF",
+            (true, false) if format.number != self.context.request.precision.number() => {
+                "CONVERTED"
+            }
             (true, false) => "COMPLEX",
             (true, true) => "COMPLEX_HALF",
         };

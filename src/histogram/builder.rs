@@ -85,8 +85,8 @@ impl<T: Countable> HistogramBuilder<T> {
     }
 
     /// Checks the options and compiles the plan.
-    pub fn build(self, device: &Device) -> Result<Histogram<T>> {
-        self.build_within(device, proven_limits(device))
+    pub fn build(&self, device: &Device) -> Result<Histogram<T>> {
+        self.clone().build_within(device, proven_limits(device))
     }
 
     pub(super) fn build_within(self, device: &Device, limits: Limits) -> Result<Histogram<T>> {

@@ -142,7 +142,7 @@ impl<T: Countable> Histogram<T> {
     }
 
     /// As [`count`](Self::count), replacing what `counts` held. In a loop this allocates nothing,
-    /// and clears and counts in one launch.
+    /// and up to 2^20 counts it clears and counts in one launch.
     pub fn count_into<'a>(
         &self,
         samples: impl Into<View<'a, T>>,

@@ -11,6 +11,7 @@ pub trait Countable: Element + sealed::Typed {}
 
 pub(super) mod sealed {
     pub trait Typed {
+        #[doc(hidden)]
         const SAMPLE: super::SampleType;
     }
 }

@@ -145,6 +145,10 @@ impl<'a> Composer<'a> {
 
     pub(super) fn unary(&mut self, unary: Unary) {
         if !(self.is_real && matches!(unary, Unary::Conjugate | Unary::RealPart)) {
+            // Earlier steps can leave -0 or NaN in the imaginary part that real data does not have.
+            if self.is_real && unary.gives_real() {
+                self.push(Pointwise::Unary(Unary::RealPart));
+            }
             self.push(Pointwise::Unary(unary));
             self.is_real |= unary.gives_real();
         }
@@ -166,7 +170,9 @@ impl<'a> Composer<'a> {
 
     /// Multiplies by a constant, together with the operation before if that does the same.
     pub(super) fn gain(&mut self, factor: f64) {
-        let first = self.open_gain.unwrap_or_else(|| {
+        let stays_in_range =
+            |&first: &usize| ((self.values.scalars[first] * factor) as f32).is_normal();
+        let first = self.open_gain.filter(stays_in_range).unwrap_or_else(|| {
             let first = self.values.add_scalars(&[1.0; 2]);
             self.unary(Unary::Gain(first));
             first
@@ -224,7 +230,11 @@ impl<'a> Composer<'a> {
             self.make_complex();
         }
         let operations = first..self.stage.request.operations.len();
-        self.stage.request.repeat = Some(Repeat { operations, count });
+        // Repeating no step changes nothing.
+        self.stage.request.repeat = Some(Repeat {
+            count: if operations.is_empty() { count.min(1) } else { count },
+            operations,
+        });
         (self.loop_start.is_explicit, self.open_gain) = (false, None);
         Ok(())
     }

@@ -47,12 +47,14 @@ impl<T: Scalar> Pipeline<T> {
         let (program, from) = (&*self.program, &self.program.input.array);
         let to = &program.output.array;
         if program.batch.is_some()
+            || program.input.is_split
+            || program.output.is_split
             || from.layout.offset != 0
             || (to.layout.offset, to.extent) != (0, Extent::dense(to.len()))
             || self.values.buffers.iter().any(|(_, reach)| *reach != Reach::Whole)
         {
             return Err(Error::invalid(
-                "a stream has no end, so its pipeline can have no batch, offset or output layout, \
+                "a stream's pipeline can have no batch, offset, output layout or split side, \
                  and no buffer with an array for each item",
             ));
         }

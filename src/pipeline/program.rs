@@ -32,7 +32,7 @@ pub(super) struct End {
     name: &'static str,
     pub(super) array: Array,
     format: Format,
-    is_split: bool,
+    pub(super) is_split: bool,
 }
 
 impl End {

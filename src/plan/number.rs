@@ -17,7 +17,7 @@ pub enum Number {
 
 impl Number {
     /// The size in bytes.
-    pub const fn size(self) -> usize {
+    pub(crate) const fn size(self) -> usize {
         match self {
             Self::U8 | Self::I8 => 1,
             Self::U16 | Self::I16 | Self::F16 => 2,
@@ -27,7 +27,7 @@ impl Number {
     }
 
     /// The type's name in OpenCL C.
-    pub const fn cl_name(self) -> &'static str {
+    pub(crate) const fn cl_name(self) -> &'static str {
         match self {
             Self::U8 => "uchar",
             Self::I8 => "char",

@@ -1,6 +1,7 @@
 //! Pipelines and convolutions on a device, through the public API.
 
 mod convolution;
+mod extremes;
 mod loops;
 mod reductions;
 mod refusals;
