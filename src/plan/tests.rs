@@ -1,8 +1,12 @@
 //! The planner under several vendors' limits, without a device.
 
+use std::collections::HashSet;
+use std::sync::Mutex;
+
 use super::pass::{Source, Step};
 use super::request::{Access, Along, Operation, Precision, Request};
-use super::{Limits, Plan, Vendor};
+use super::tuning::Budget;
+use super::{Limits, Plan, Vendor, schedules};
 use crate::engine::parallel::map_in_parallel;
 
 fn limits(vendor: Vendor, max_group_size: usize, local_kibibytes: usize) -> Limits {
@@ -56,17 +60,8 @@ fn real(precision: Precision, len: usize) -> Request {
     )
 }
 
-/// Lengths take turns at precision, kind and placement.
-fn check_length(len: usize, limits: &Limits) {
-    let precision = if len % 3 == 2 { Precision::Double } else { Precision::Single };
-    let is_real = len % 5 == 4;
-    let request = if is_real {
-        real(precision, len)
-    } else {
-        Request { in_place: len % 7 < 3, ..complex(precision, &[len]) }
-    };
-    let context = format!("length {len} on {:?}", limits.vendor);
-    let plan = Plan::new(&request, limits).unwrap_or_else(|error| panic!("{context}: {error}"));
+fn check_kernels(request: &Request, limits: &Limits, context: &str) {
+    let plan = Plan::new(request, limits).unwrap_or_else(|error| panic!("{context}: {error}"));
     let passes = &plan.schedule.passes;
 
     assert!(
@@ -79,7 +74,8 @@ fn check_length(len: usize, limits: &Limits) {
         let arrangement = geometry.arrange(pass);
         assert!(geometry.group_size <= limits.max_group_size, "{context}");
         assert!(
-            arrangement.local_bytes(precision.point_bytes(), geometry.split) <= limits.local_memory,
+            arrangement.local_bytes(request.precision.point_bytes(), geometry.split)
+                <= limits.local_memory,
             "{context}"
         );
         assert!(arrangement.registers(geometry.group_size) <= 64, "{context}");
@@ -91,6 +87,30 @@ fn check_length(len: usize, limits: &Limits) {
             "{context}"
         );
     }
+}
+
+/// Lengths take turns at precision, kind and placement.
+fn check_length(len: usize, limits: &Limits, kinds_seen: &Mutex<HashSet<String>>) {
+    let precision = if len % 3 == 2 { Precision::Double } else { Precision::Single };
+    let is_real = len % 5 == 4;
+    let request = if is_real {
+        real(precision, len)
+    } else {
+        Request { in_place: len % 7 < 3, ..complex(precision, &[len]) }
+    };
+    let context = format!("length {len} on {:?}", limits.vendor);
+    let budget = Budget::new(&request, limits);
+    let schedule = schedules(&request, &budget).next().unwrap_or_else(|| panic!("{context}"));
+    let passes = &schedule.passes;
+
+    // Kernels depend on the tiles, which thousands of lengths share once they are padded.
+    let tiles: Vec<_> =
+        passes.iter().map(|pass| (&pass.tile, &pass.load.lens, &pass.store.lens)).collect();
+    let kind =
+        format!("{:?} {precision:?} {is_real} {} {tiles:?}", limits.vendor, request.in_place);
+    if kinds_seen.lock().unwrap().insert(kind) {
+        check_kernels(&request, limits, &context);
+    }
     let homes = passes.windows(2).all(|pair| pair[0].store.place == pair[1].load.place);
     assert!(homes && passes[0].load.place.source == Source::Input, "{context}");
     assert!(passes[passes.len() - 1].store.place.source == Source::Output, "{context}");
@@ -99,7 +119,7 @@ fn check_length(len: usize, limits: &Limits) {
     let transforms = steps.filter_map(|step| {
         if let Step::Transform { digit, lens } = step { Some(lens[*digit]) } else { None }
     });
-    let (product, scratch) = (transforms.product::<usize>(), plan.schedule.scratch_points);
+    let (product, scratch) = (transforms.product::<usize>(), schedule.scratch_points);
     if super::lengths::has_butterflies(len) {
         assert!(product == len || (is_real && 2 * product == len), "{context}");
         assert!(scratch <= len && (scratch == 0 || passes.len() > 1), "{context}");
@@ -115,8 +135,9 @@ fn check_length(len: usize, limits: &Limits) {
 }
 
 fn check_lengths(lens: impl Iterator<Item = usize>) {
+    let kinds_seen = Mutex::default();
     map_in_parallel(lens.collect(), |len| {
-        vendors().iter().for_each(|limits| check_length(len, limits))
+        vendors().iter().for_each(|limits| check_length(len, limits, &kinds_seen))
     });
 }
 

@@ -1,8 +1,10 @@
 //! A folder to run the command in, and what its results are compared with.
 
 use std::f64::consts::TAU;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use bytemuck::Pod;
@@ -22,10 +24,15 @@ fn binary() -> PathBuf {
     }
 }
 
+/// From before any test called OpenCL: Khronos's loader cuts `OCL_ICD_FILENAMES` short in place.
+static ENVIRONMENT: LazyLock<Vec<(OsString, OsString)>> =
+    LazyLock::new(|| env::vars_os().collect());
+
 pub struct Folder(TempDir);
 
 impl Folder {
     pub fn new() -> Self {
+        LazyLock::force(&ENVIRONMENT);
         Self(TempDir::new().unwrap())
     }
 
@@ -49,6 +56,7 @@ impl Folder {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(binary());
+        command.envs(ENVIRONMENT.iter().cloned());
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
         command
     }
