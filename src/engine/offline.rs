@@ -19,7 +19,6 @@ fn profiles() -> [(&'static str, Limits); 4] {
         local_memory_cap: None,
         max_allocation: 4 << 30,
         global_memory: gibibytes << 30,
-        cache_size: if vendor == Vendor::Amd { 16 << 10 } else { 4 << 20 },
         compute_units,
         fp64: vendor == Vendor::Amd,
         portable: false,

@@ -27,8 +27,6 @@ pub struct Limits {
     pub max_allocation: u64,
     /// Bytes of device memory.
     pub global_memory: u64,
-    /// Bytes of cache in front of device memory, as reported.
-    pub cache_size: u64,
     pub compute_units: usize,
     pub fp64: bool,
     /// Whether vendor capabilities are switched off.

@@ -18,7 +18,6 @@ fn limits(vendor: Vendor, max_group_size: usize, local_kibibytes: usize) -> Limi
         local_memory_cap: None,
         max_allocation: 4 << 30,
         global_memory: 16 << 30,
-        cache_size: 4 << 20,
         compute_units: 132,
         fp64: true,
         portable: false,

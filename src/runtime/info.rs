@@ -216,7 +216,6 @@ fn query_limits(id: DeviceId, vendor: Vendor, is_gpu: bool) -> Result<Limits> {
         local_memory_cap: None,
         max_allocation: id.info(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
         global_memory: id.info(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
-        cache_size: id.info(ffi::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE).unwrap_or(0),
         compute_units: id.info::<u32>(ffi::CL_DEVICE_MAX_COMPUTE_UNITS)?.max(1) as usize,
         fp64: has("cl_khr_fp64"),
         portable: false,

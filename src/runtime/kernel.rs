@@ -52,8 +52,6 @@ pub(crate) enum Arg<'a> {
     Write(&'a Allocation),
     U32(u32),
     U64(u64),
-    #[allow(dead_code, reason = "completes the set of scalar arguments")]
-    I64(i64),
     F32(f32),
     F64(f64),
     /// A vector or structure, by value.
@@ -192,7 +190,6 @@ impl Queue {
                     }
                     Arg::U32(value) => bytes_of(value),
                     Arg::U64(value) => bytes_of(value),
-                    Arg::I64(value) => bytes_of(value),
                     Arg::F32(value) => bytes_of(value),
                     Arg::F64(value) => bytes_of(value),
                     Arg::Bytes(bytes) => bytes,
