@@ -174,10 +174,12 @@ fn ask(id: DeviceId) -> Result<Answers> {
             == IEEE_FLOATS,
         has_unified_memory: flag(ffi::CL_DEVICE_HOST_UNIFIED_MEMORY).unwrap_or(false),
         compute_units: count(ffi::CL_DEVICE_MAX_COMPUTE_UNITS)?,
+        clock_mhz: count(ffi::CL_DEVICE_MAX_CLOCK_FREQUENCY).unwrap_or(0),
         max_group_size: per_axis.first().map_or(per_group, |&first| first.min(per_group)),
         local_memory: id.info::<u64>(ffi::CL_DEVICE_LOCAL_MEM_SIZE)? as usize,
         max_allocation: id.info(ffi::CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
         global_memory: id.info(ffi::CL_DEVICE_GLOBAL_MEM_SIZE)?,
+        global_cache: id.info::<u64>(ffi::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE).unwrap_or(0) as usize,
         max_parameter_bytes: id.info(ffi::CL_DEVICE_MAX_PARAMETER_SIZE)?,
         thread_stack: super::stacks::of_new_threads(),
         ..Answers::default()

@@ -23,11 +23,14 @@ pub(crate) struct Answers {
     pub has_ieee_floats: bool,
     pub has_unified_memory: bool,
     pub compute_units: usize,
+    pub clock_mhz: usize,
     /// Work-items in a one-dimensional group.
     pub max_group_size: usize,
     pub local_memory: usize,
     pub max_allocation: u64,
     pub global_memory: u64,
+    /// Bytes in a cache of device memory. Drivers differ in which one they mean.
+    pub global_cache: usize,
     pub max_parameter_bytes: usize,
     /// From OpenCL 2.1 on. It is 0 where there are no sub-groups.
     pub max_sub_groups: Option<usize>,

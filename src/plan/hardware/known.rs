@@ -43,11 +43,15 @@ fn nvidia(name: &str, compute_units: usize, gibibytes: u64, version: (u32, u32))
 }
 
 pub(crate) fn h100() -> Answers {
-    nvidia("NVIDIA H100 80GB HBM3", 132, 80, (9, 0))
+    Answers { clock_mhz: 1980, ..nvidia("NVIDIA H100 80GB HBM3", 132, 80, (9, 0)) }
+}
+
+pub(crate) fn h200() -> Answers {
+    Answers { name: "NVIDIA H200".into(), global_memory: 140 << 30, ..h100() }
 }
 
 pub(crate) fn rtx_3060() -> Answers {
-    nvidia("NVIDIA GeForce RTX 3060", 28, 12, (8, 6))
+    Answers { clock_mhz: 1777, ..nvidia("NVIDIA GeForce RTX 3060", 28, 12, (8, 6)) }
 }
 
 fn rocm(chip: &str, board: &str, compute_units: usize, gibibytes: u64, wave: usize) -> Answers {
@@ -63,11 +67,12 @@ fn rocm(chip: &str, board: &str, compute_units: usize, gibibytes: u64, wave: usi
 }
 
 pub(crate) fn rocm_mi210() -> Answers {
-    rocm("gfx90a:sramecc+:xnack-", "AMD Instinct MI210", 104, 64, 64)
+    Answers { clock_mhz: 1700, ..rocm("gfx90a:sramecc+:xnack-", "AMD Instinct MI210", 104, 64, 64) }
 }
 
 pub(crate) fn rocm_rx_6800() -> Answers {
-    rocm("gfx1030", "AMD Radeon RX 6800", 30, 16, 32)
+    let answers = rocm("gfx1030", "AMD Radeon RX 6800", 30, 16, 32);
+    Answers { clock_mhz: 2105, global_cache: 16 << 10, ..answers }
 }
 
 /// The GPU in a Ryzen 5700G, which ROCm 6.0 does not report as sharing the host's memory.
@@ -91,7 +96,8 @@ pub(crate) fn neo_iris_xe() -> Answers {
 }
 
 pub(crate) fn neo_arc_a770() -> Answers {
-    neo("Intel(R) Arc(TM) A770 Graphics", 512, 16)
+    let answers = neo("Intel(R) Arc(TM) A770 Graphics", 512, 16);
+    Answers { clock_mhz: 2400, global_cache: 16 << 20, ..answers }
 }
 
 /// With `RUSTICL_FEATURES=fp64`.

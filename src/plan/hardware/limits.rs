@@ -2,7 +2,7 @@
 
 use super::architecture::{Architecture, compute_units};
 use super::driver::Driver;
-use super::{Answers, DeviceKind};
+use super::{Answers, DeviceKind, Profile};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Number;
 
@@ -50,6 +50,7 @@ pub struct Limits {
     pub stack: Option<usize>,
     /// Whether the compiler inlines and unrolls while it still knows the source's types. Mesa's does not.
     pub optimises_source: bool,
+    pub profile: Profile,
 }
 
 impl Limits {
@@ -85,6 +86,7 @@ impl Limits {
             portable: false,
             stack,
             optimises_source: !driver.compiles_through_nir(),
+            profile: Profile::estimated(answers),
         }
     }
 

@@ -13,6 +13,7 @@ mod histogram_tuning;
 #[cfg(test)]
 pub(crate) mod known;
 mod limits;
+mod profile;
 mod quirks;
 #[cfg(test)]
 mod tests;
@@ -23,5 +24,6 @@ pub use choice::DeviceKind;
 pub(crate) use choice::GPU_DRIVER_ADVICE;
 pub(crate) use histogram_tuning::{BANKS, HistogramTuning};
 pub use limits::Limits;
+pub use profile::Profile;
 pub(crate) use quirks::MOST_LAUNCH_ITEMS;
 pub(crate) use transform_tuning::TransformTuning;

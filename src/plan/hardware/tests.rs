@@ -2,7 +2,7 @@
 
 use super::architecture::Architecture;
 use super::known::*;
-use super::{Answers, DeviceKind, Limits};
+use super::{Answers, DeviceKind, Limits, Profile};
 use crate::plan::Number;
 
 #[test]
@@ -110,4 +110,31 @@ fn launches_are_bounded_by_the_size_of_the_device_and_of_its_numbers() {
         assert_eq!(Limits::of(&answers).launch_elements(1), usize::MAX);
         assert_eq!(points(answers), [128, 128]);
     }
+}
+
+#[test]
+fn estimates_come_near_what_cards_are_known_to_do() {
+    // Bandwidth, cache and rates. Beyond the H100 and the H200 they are the makers' figures, with
+    // seven eighths of the bandwidth and three quarters of the cache.
+    for (answers, within, known) in [
+        (h100(), 1.02, [2960, 24 << 20, 33_000, 16_500]),
+        (h200(), 1.02, [4200, 24 << 20, 33_000, 16_500]),
+        (rtx_3060(), 1.4, [315, 9 << 18, 6370, 100]),
+        (rocm_mi210(), 2.1, [1430, 6 << 20, 11_300, 11_300]),
+        (rocm_rx_6800(), 2.2, [450, 96 << 20, 8080, 505]),
+    ] {
+        let Profile { bandwidth, cache_bytes, f32_rate, f64_rate, .. } =
+            Profile::estimated(&answers);
+        for (found, known) in [bandwidth, cache_bytes, f32_rate, f64_rate].into_iter().zip(known) {
+            let ratio = found.max(known) as f64 / found.min(known) as f64;
+            assert!(ratio < within, "{}: {found} for {known}", answers.name);
+        }
+    }
+}
+
+#[test]
+fn a_reported_cache_counts_only_where_it_is_the_last() {
+    let cache = |answers| Profile::estimated(&answers).cache_bytes;
+    assert_eq!(cache(neo_arc_a770()), 12 << 20);
+    assert_eq!(cache(Answers { global_cache: 4 << 20, ..h100() }), cache(h100()));
 }
