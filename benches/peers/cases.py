@@ -2,7 +2,7 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -95,6 +95,22 @@ class Case:
     def is_real_inverse(self) -> bool:
         return self.real and self.inverse
 
+    @property
+    def kind(self) -> str:
+        """The transform's name in cuFFT, such as C2C or Z2D."""
+        real, complex_ = "DZ" if self.double else "RC"
+        signal = real if self.real else complex_
+        return f"{complex_}2{signal}" if self.inverse else f"{signal}2{complex_}"
+
+    @property
+    def error_bound(self) -> float:
+        """The relative L2 error that we promise, as in cli/src/bench/fft/row.rs."""
+        points = math.prod(self.shape)
+        is_smooth = math.factorial(13) ** points.bit_length() % points == 0
+        # In f64 the reference errs as much as the result.
+        allowance = (2 if self.double else 1) * (1 if is_smooth else 2)
+        return allowance * float(np.finfo(self.scalar).eps) * math.sqrt(max(math.log2(points), 1))
+
     def ends(self) -> list[slice]:
         """The items that are checked: the first and the last."""
         count = min(max(CHECKED_POINTS // math.prod(self.shape), 1), self.batch)
@@ -111,24 +127,36 @@ class End:
     expected: Array
 
 
+@dataclass(frozen=True)
 class Workload:
     """The random input and the references, made once for all peers."""
 
-    def __init__(self, cases: list[Case]) -> None:
-        self.input_bytes = max(case.input.bytes for case in cases)
-        self.output_bytes = max(case.output.bytes for case in cases)
-        self.inputs: dict[np.dtype[Any], Array] = {}
+    input_bytes: int
+    output_bytes: int
+    inputs: dict[np.dtype[Any], Array] = field(default_factory=dict)
+    ends: dict[Case, list[End]] = field(default_factory=dict)
+
+    @classmethod
+    def sized_for(cls, cases: list[Case]) -> Self:
+        """With no input and no references."""
+        return cls(max(it.input.bytes for it in cases), max(it.output.bytes for it in cases))
+
+    @classmethod
+    def of(cls, cases: list[Case]) -> Self:
+        workload = cls.sized_for(cases)
         for scalar in {case.scalar for case in cases}:
             size = max(case.input.bytes for case in cases if case.scalar == scalar)
-            self.inputs[scalar] = random_values(size // scalar.itemsize, scalar).view("u1")
+            workload.inputs[scalar] = random_values(size // scalar.itemsize, scalar).view("u1")
 
         longest_first = sorted(set(cases), key=lambda case: -case.input.item_bytes)
         with ThreadPoolExecutor(CORES) as pool:
             futures = {
-                case: [pool.submit(self._end, case, items) for items in case.ends()]
+                case: [pool.submit(workload._end, case, items) for items in case.ends()]
                 for case in longest_first
             }
-        self.ends = {case: [end.result() for end in ends] for case, ends in futures.items()}
+        for case, ends in futures.items():
+            workload.ends[case] = [end.result() for end in ends]
+        return workload
 
     def _end(self, case: Case, items: slice) -> End:
         given = case.input.view(self.inputs[case.scalar])[items]
@@ -140,7 +168,9 @@ class Workload:
         else:
             transform = scipy.fft.rfftn if case.real else scipy.fft.fftn
         unscaled = "forward" if case.inverse else "backward"
-        expected = transform(precise, case.shape, case.axes, unscaled, overwrite_x=True)
+        expected = transform(
+            precise, case.shape, case.axes, unscaled, overwrite_x=True, workers=CORES
+        )
         return End(items.start, given, expected)
 
 

@@ -1,15 +1,16 @@
 """The command line of scripts/compare."""
 
 import argparse
+import os
 import sys
 import time
 from pathlib import Path
 
 from . import ours
-from .results import CLFFT, CUB, CUFFT, OURS, RUSTFFT, VKFFT, CompareError, Results
+from .results import CLFFT, CUB, CUFFT, OURS, PORTABLE, RUSTFFT, VKFFT, CompareError, Results
 from .tables import markdown
 
-PEERS = {peer.lower(): peer for peer in (CUFFT, VKFFT, CUB, CLFFT, RUSTFFT)}
+PEERS = {peer.lower(): peer for peer in (CUFFT, VKFFT, CUB, CLFFT, RUSTFFT, PORTABLE)}
 
 
 def main() -> int:
@@ -36,12 +37,14 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.add_argument("--out", type=Path, default=ours.ROOT / "target/compare", metavar="FOLDER")
     run.add_argument("--program", type=Path, help="a built clspectra; default: build it")
+    run.add_argument("--library", type=Path, help="its C library; default: the one beside it")
     run.add_argument("--skip", action="append", default=[], choices=PEERS, help="leave a peer out")
     run.add_argument("--device", help="an index, or part of a name; default: the best device")
     run.add_argument("--mib", type=int, default=512, help="the size of each row's input")
     run.add_argument("--seed", type=int, default=1, help="for the section `random`")
     run.add_argument("--photo", type=Path, metavar="PPM", help="for the section `histogram`")
     run.add_argument("--portable", action="store_true", help="use no vendor capabilities")
+    run.add_argument("--warm", action="store_true", help="only compile the transforms' kernels")
 
     tables = commands.add_parser("tables", help="print saved results as Markdown")
     tables.set_defaults(command=_tables)
@@ -62,7 +65,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _run(arguments: argparse.Namespace) -> bool:
     """Returns whether any of our own rows failed. A missed target is not a failure."""
-    from .schedule import PEER_SECTIONS, run_peers
+    from .schedule import PEER_SECTIONS, run_peers, warm_caches
 
     program = arguments.program.resolve() if arguments.program else ours.build()
     known = ours.sections(program)
@@ -70,16 +73,22 @@ def _run(arguments: argparse.Namespace) -> bool:
     usual = [name for name in offered if name not in (ours.CPU, ours.PYTHON)]
     implied = [ours.PYTHON_ROW] * (ours.PYTHON in arguments.work)
     work = list(dict.fromkeys(["copy", *(arguments.work or usual), *implied]))
-    if implied and arguments.portable:
-        raise CompareError("the Python package has no portable mode: leave out --portable")
     if unknown := [name for name in work if name not in offered and not ours.is_row(name)]:
         raise CompareError(f"no section is called {unknown[0]}: choose from {', '.join(offered)}")
     sections = set(map(ours.section_of, work))
     our_work = [name for name in work if ours.section_of(name) in known]
+    library = (arguments.library or program.with_name(ours.C_LIBRARY)).resolve()
+    if sections.intersection(ours.C_SECTIONS) and not library.exists():
+        raise CompareError(f"{library} is not there: give the C library's path with --library")
+    peers = [peer for key, peer in PEERS.items() if key not in arguments.skip]
+    peers = [peer for peer in peers if not (peer == PORTABLE and arguments.portable)]
     flags = [f"--size={arguments.mib}MiB", f"--seed={arguments.seed}"]
     flags += [f"--device={arguments.device}"] * bool(arguments.device)
     flags += [f"--photo={arguments.photo}"] * bool(arguments.photo)
     flags += ["--portable"] * arguments.portable
+    if arguments.warm and not (our_work := [name for name in work if name in ours.C_SECTIONS]):
+        raise CompareError(f"--warm takes the sections {', '.join(ours.C_SECTIONS)}")
+    os.environ["CLSPECTRA_PORTABLE"] = str(int(arguments.portable))
 
     arguments.out.mkdir(parents=True, exist_ok=True)
     path = arguments.out / "results.json"
@@ -88,12 +97,16 @@ def _run(arguments: argparse.Namespace) -> bool:
     start = time.perf_counter()
     results = ours.run(program, our_work, flags, path)
     print(f"{OURS}: {time.perf_counter() - start:.1f} s", flush=True)
+    results.setup["c_library"] = str(library)
+    if arguments.warm:
+        warm_caches(results, peers)
+        return False
 
-    run_peers(results, sections, [peer for key, peer in PEERS.items() if key not in arguments.skip])
+    run_peers(results, sections, peers)
     report = markdown(results)
     path.with_suffix(".md").write_text(report)
     print(f"\n{report}\n{time.perf_counter() - start:.0f} s in all; saved in {arguments.out}")
-    return any(record.library == OURS and record.status != "ok" for record in results.records)
+    return any(it.library in (OURS, PORTABLE) and it.status != "ok" for it in results.records)
 
 
 def _tables(arguments: argparse.Namespace) -> bool:
@@ -111,5 +124,6 @@ def _plot(arguments: argparse.Namespace) -> bool:
 
 
 def _build(arguments: argparse.Namespace) -> bool:
-    print(ours.build(), ours.build_rustfft(), sep="\n")
+    program = ours.build()
+    print(program, program.with_name(ours.C_LIBRARY), ours.build_rustfft(), sep="\n")
     return False

@@ -1,6 +1,8 @@
 """cuFFT and CUDA's own copy, through CuPy."""
 
+import ctypes
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,11 +11,15 @@ import numpy as np
 from cupy.cuda import cufft
 from cupyx.scipy.fft import fft, get_fft_plan
 
+from .c_call import CCall
 from .cases import Case, Workload
 from .from_python import Batch
 from .isolation import Missing
-from .method import Action, Array, random_values, time_calls
+from .method import Array, random_values, time_calls
 from .results import Record
+
+# A module's symbols include those of the libraries that it loaded, so this is CuPy's own cuFFT.
+_LIBRARY = ctypes.CDLL(cufft.__file__)
 
 
 def open_device(setup: dict[str, Any]) -> Any:
@@ -56,12 +62,13 @@ class Peer:
         self.work = cupy.empty(workload.input_bytes, "u1")
         self.output = cupy.empty(workload.output_bytes, "u1")
 
-    def plan(self, case: Case, variant: str | None) -> Action:
+    def plan(self, case: Case, variant: str | None) -> CCall:
         self.device.use()
-        source, target = case.input.view(self.work), case.output.view(self._result(case))
-        enqueue = make_plan(case, source).fft
+        plan = make_plan(case, case.input.view(self.work))
+        # Only the complex transforms take the direction.
         direction = cufft.CUFFT_INVERSE if case.inverse else cufft.CUFFT_FORWARD
-        return lambda: enqueue(source, target, direction)
+        arguments = [plan.handle, self.work.data.ptr, self._result(case).data.ptr, direction]
+        return CCall(getattr(_LIBRARY, f"cufftExec{case.kind}"), arguments, plan)
 
     def reset(self, case: Case) -> None:
         if not case.in_place:
@@ -103,8 +110,8 @@ def from_numpy(setup: dict[str, Any], batch: Batch, rows: list[Record]) -> Itera
         yield batch.time_on_host(row, partial(transform, out))
 
 
-def warm_caches(setup: dict[str, Any]) -> None:
+def warm_caches(setup: dict[str, Any], row: Record) -> None:
     """Reads CUDA's large libraries from the disk."""
     open_device(setup)
-    case = Case((1024,), batch=1)
+    case = replace(Case.of(row), batch=1)
     make_plan(case, cupy.empty(case.input.shape, case.input.dtype))

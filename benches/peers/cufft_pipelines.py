@@ -1,4 +1,4 @@
-"""What fused pipelines replace: cuFFT with separate kernels between its calls, not callbacks."""
+"""What fused pipelines replace: cuFFT with kernels between its calls, or with callbacks in them."""
 
 import math
 from collections.abc import Iterator
@@ -13,9 +13,24 @@ from cupy.cuda import cufft
 from .cases import Case
 from .cufft import copy, make_plan, open_device, upload
 from .method import CALLS, Array, checked, random_values, time_calls
-from .results import Record
+from .results import CALLBACKS, Record
 
 STEPS_IN_GRAPH = 100
+
+# The callbacks. Each gets one array of its own, and POINTS is the size of an item.
+PRODUCT = """
+    float2 factor = ((const float2 *)array)[offset % POINTS];
+    float2 product = {value.x * factor.x - value.y * factor.y,
+                      value.x * factor.y + value.y * factor.x};
+"""
+LOAD = "__device__ float2 on_load(void *data, unsigned long long offset, void *array, void *shared)"
+STORE = """__device__ void on_store(
+    void *data, unsigned long long offset, float2 value, void *array, void *shared)"""
+LOAD_PRODUCT = LOAD + "{ float2 value = ((float2 *)data)[offset];" + PRODUCT + "return product; }"
+STORE_PRODUCT = STORE + "{" + PRODUCT + "((float2 *)data)[offset] = product; }"
+STORE_MAGNITUDE = (
+    STORE + "{ ((float *)array)[offset] = sqrtf(value.x * value.x + value.y * value.y); }"
+)
 
 
 def measure(setup: dict[str, Any], rows: list[Record]) -> Iterator[Record]:
@@ -34,6 +49,22 @@ def measure(setup: dict[str, Any], rows: list[Record]) -> Iterator[Record]:
             yield getattr(pipelines, kind)(case, record)
 
 
+def _plan_with_callbacks(case: Case, source: Any, **callbacks: tuple[str, Any]) -> Any:
+    """`load` and `store` are each a callback's text and its array."""
+    options = {}
+    for name, (text, array) in callbacks.items():
+        options[f"cb_{name}"] = text.replace("POINTS", f"{math.prod(case.shape)}u")
+        options |= {f"cb_{name}_name": f"on_{name}", f"cb_{name}_data": array.data}
+    with cupy.fft.config.set_cufft_callbacks(**options, cb_ver="jit"):
+        if len(case.shape) > 1:
+            return make_plan(case, source)
+        # For one axis, CuPy 14's get_fft_plan knows only the older kind of callback.
+        manager = cupy.fft.config.get_current_callback_manager()
+        kind = getattr(cufft, f"CUFFT_{case.kind}")
+        arguments = ("Plan1d", (case.shape[0], kind, case.batch))
+        return manager.create_plan(manager.set_callbacks(kind), arguments)
+
+
 class Pipelines:
     def __init__(self, values: Array, stream: Any) -> None:
         self.values = values
@@ -46,11 +77,14 @@ class Pipelines:
         response = (np.exp(2j * np.pi * phases) / math.prod(case.shape)).astype("c8")
         source, factor = case.input.view(self.input), upload(response)
         result, plan = self._nans(case.output.shape, "c8"), make_plan(case, source)
+        is_fused = record.variant == CALLBACKS
+        back = _plan_with_callbacks(case, source, load=(LOAD_PRODUCT, factor)) if is_fused else plan
 
         def call() -> None:
             plan.fft(source, result, cufft.CUFFT_FORWARD)
-            cupy.multiply(result, factor, out=result)
-            plan.fft(result, result, cufft.CUFFT_INVERSE)
+            if not is_fused:
+                cupy.multiply(result, factor, out=result)
+            back.fft(result, result, cufft.CUFFT_INVERSE)
 
         def expected(items: slice) -> Array:
             spectra = scipy.fft.fftn(self._given(case)[items].astype("c16"), axes=case.axes)
@@ -62,11 +96,15 @@ class Pipelines:
     def magnitude(self, case: Case, record: Record) -> Record:
         source = case.input.view(self.input)
         spectra, result = (self._nans(case.output.shape, dtype) for dtype in ("c8", "f4"))
-        plan = make_plan(case, source)
+        if is_fused := record.variant == CALLBACKS:
+            plan = _plan_with_callbacks(case, source, store=(STORE_MAGNITUDE, result))
+        else:
+            plan = make_plan(case, source)
 
         def call() -> None:
             plan.fft(source, spectra, cufft.CUFFT_FORWARD)
-            cupy.abs(spectra, out=result)
+            if not is_fused:
+                cupy.abs(spectra, out=result)
 
         def expected(items: slice) -> Array:
             return np.asarray(abs(scipy.fft.rfft(self._given(case)[items].astype("f8"))))
@@ -85,13 +123,18 @@ class Pipelines:
         transfer = upload(np.broadcast_to(shift, shape).astype("c8", order="C"))
         screen = upload(np.full(shape, np.exp(1j), "c8"))
         image = upload(self._given(case))
-        plan = make_plan(case, image)
+        plan = back = make_plan(case, image)
+        if is_fused := record.variant == CALLBACKS:
+            load, store = (LOAD_PRODUCT, transfer), (STORE_PRODUCT, screen)
+            back = _plan_with_callbacks(case, image, load=load, store=store)
 
         def step() -> None:
             plan.fft(image, image, cufft.CUFFT_FORWARD)
-            cupy.multiply(image, transfer, out=image)
-            plan.fft(image, image, cufft.CUFFT_INVERSE)
-            cupy.multiply(image, screen, out=image)
+            if not is_fused:
+                cupy.multiply(image, transfer, out=image)
+            back.fft(image, image, cufft.CUFFT_INVERSE)
+            if not is_fused:
+                cupy.multiply(image, screen, out=image)
 
         # Kernels are compiled at their first use, which must not fall within the capture.
         step()

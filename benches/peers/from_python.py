@@ -1,6 +1,5 @@
 """The section `python`: what its sides share, and SciPy's side."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -10,8 +9,8 @@ import scipy.fft
 
 from .cases import Case
 from .isolation import CORES
-from .method import Array, checked, random_values, time_calls
-from .results import OURS, SCIPY_ONE_CORE, Record
+from .method import Array, checked, held_to, random_values, time_calls
+from .results import SCIPY_ONE_CORE, Record
 
 
 class Batch:
@@ -32,12 +31,7 @@ class Batch:
         return self.checked(replace(row, calls=1).timed(seconds), results[0])
 
     def checked(self, row: Record, actual: Array) -> Record:
-        """Holds our own rows to the bound that `clspectra bench` does."""
-        row = checked(row, [(actual, self._expected)])
-        bound = float(np.finfo("f4").eps) * math.sqrt(math.log2(self.input.shape[-1]))
-        if row.library == OURS and row.error is not None and row.error > bound:
-            return row.failed(f"an error of {row.error:.1e}, above {bound:.1e}")
-        return row
+        return held_to(Case.of(row).error_bound, checked(row, [(actual, self._expected)]))
 
 
 def measure(batch: Batch, rows: list[Record]) -> Iterator[Record]:

@@ -110,6 +110,22 @@ def meanwhile(tasks: list[Callable[[], object]]) -> Iterator[None]:
             _stop(child)
 
 
+def shared_out(tasks: list[Callable[[], object]], processes: int) -> list[Callable[[], object]]:
+    """Tasks for `meanwhile`, each of which does the next of `tasks` until none is left."""
+    taken = _FORK.Value("i", 0)
+
+    def take() -> int:
+        with taken.get_lock():
+            taken.value += 1
+            return int(taken.value) - 1
+
+    def work() -> None:
+        while (index := take()) < len(tasks):
+            _try(tasks[index])
+
+    return [work] * processes
+
+
 def _try(task: Callable[[], object]) -> None:
     # These tasks only warm caches: what fails in one fails again, and is reported, when timed.
     with contextlib.suppress(Exception):

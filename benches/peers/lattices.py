@@ -22,7 +22,7 @@ def jobs(results: Results, peers: list[str]) -> list[Job]:
     if not on_device and not on_host:
         return []
     with meanwhile([build_rustfft] * bool(on_host)):
-        workload = Workload([Case.of(row) for row in on_device + on_host])
+        workload = Workload.of([Case.of(row) for row in on_device + on_host])
 
     def measure(peer: ModuleType, given: list[Record]) -> Iterator[Record]:
         return transforms.measure(peer.Peer(results.setup, workload), workload, given, 1)

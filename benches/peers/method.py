@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .c_call import CCall
 from .isolation import CORES
-from .results import Record
+from .results import OURS, PORTABLE, Record
 
 Array = NDArray[Any]
 Action = Callable[[], object]
@@ -36,8 +37,11 @@ def time_calls(
         reset()
         finish()
         start = time.perf_counter()
-        for _ in range(count):
-            call()
+        if isinstance(call, CCall):
+            call(count)
+        else:
+            for _ in range(count):
+                call()
         finish()
         return (time.perf_counter() - start) / count
 
@@ -78,6 +82,13 @@ def checked(record: Record, pairs: Iterable[tuple[Array, Array]], steps: int = 1
     record = replace(record, error=error if math.isfinite(error) else None)
     is_right = error <= steps * WRONG_EPSILONS * float(np.finfo(lines[0][0].dtype).eps)
     return record if is_right else record.failed(f"a wrong result, with an error of {error:.1e}")
+
+
+def held_to(bound: float, record: Record) -> Record:
+    """Fails a checked row of our own whose error is above `bound`."""
+    if record.library in (OURS, PORTABLE) and record.error is not None and record.error > bound:
+        return record.failed(f"an error of {record.error:.1e}, above {bound:.1e}")
+    return record
 
 
 def _squared_norms(pair: tuple[Array, Array]) -> tuple[float, float]:

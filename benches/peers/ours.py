@@ -14,11 +14,15 @@ PYTHON = "python"
 # What the section `python` transforms, and is set against.
 PYTHON_ROW = "c32:1024"
 LATTICE = "lattice"
-FFT_SECTIONS = (NAMED_ROWS, "suite", "random", "programs", "single", CPU)
+# `clspectra bench` only lists the rows of these. They are timed through the C interface.
+C_SECTIONS = ("suite", "random", "programs", "single")
+FFT_SECTIONS = (NAMED_ROWS, *C_SECTIONS, CPU)
+C_LIBRARY = "libclspectra_capi.so"
 
 
 def build() -> Path:
-    command = ["cargo", "build", "--release", "--package", "clspectra-cli", "--bin", "clspectra"]
+    """Gives the command, and leaves the C library beside it."""
+    command = ["cargo", "build", "--release", "--package=clspectra-cli", "--package=clspectra-capi"]
     command += ["--message-format", "json-render-diagnostics"]
     try:
         output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
@@ -60,7 +64,7 @@ def section_of(work: str) -> str:
 
 def run(program: Path, work: list[str], flags: list[str], path: Path) -> Results:
     """Starts the program again after a crash, for as long as that gets further."""
-    tried = 0
+    tried, flags = 0, flags + [f"--untimed={section}" for section in C_SECTIONS]
     while True:
         command = [str(program), "bench", *work, *flags, "--json", str(path)]
         status = subprocess.run(command + ["--resume"] * bool(tried), check=False).returncode
@@ -80,4 +84,5 @@ def run(program: Path, work: list[str], flags: list[str], path: Path) -> Results
 
 def _is_finished(results: Results, section: str) -> bool:
     records = results.of(section)
-    return bool(records) and all(record.status != "pending" for record in records)
+    is_pending = any(record.status == "pending" for record in records)
+    return bool(records) and (section in C_SECTIONS or not is_pending)

@@ -9,7 +9,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .results import OURS, CompareError, Results
+from .results import OURS, PORTABLE, CompareError, Results
 
 WIN, LOSS = "#0072b2", "#d55e00"
 INCHES_PER_ROW = 0.17
@@ -17,10 +17,10 @@ UNPLOTTED = ("copy", "planning")
 
 
 def draw(results: Results, path: Path) -> None:
-    sections = [s for s in results.sections() if s not in UNPLOTTED and results.peers(s)]
+    sections = [s for s in results.sections() if s not in UNPLOTTED and _peers(results, s)]
     if not sections:
         raise CompareError("there is nothing to plot: no peer was timed on these sections")
-    columns = max(len(results.peers(section)) for section in sections)
+    columns = max(len(_peers(results, section)) for section in sections)
     heights = [len(results.names(section)) * INCHES_PER_ROW for section in sections]
     size = (2.5 + 3.75 * columns, sum(heights) + 0.65 * len(sections) + 0.8)
     figure = Figure(size, layout="constrained")
@@ -30,11 +30,11 @@ def draw(results: Results, path: Path) -> None:
         results.speed_up(section, name, peer)
         for section in sections
         for name in results.names(section)
-        for peer in results.peers(section)
+        for peer in _peers(results, section)
     )
     reach = max((abs(math.log2(ratio)) for ratio in ratios if ratio), default=0)
     for section, panels in zip(sections, grid, strict=True):
-        peers = results.peers(section)
+        peers = _peers(results, section)
         for panel, peer in zip(panels, peers, strict=False):
             _draw_panel(panel, results, section, peer, max(1.0, reach) * 1.25)
         for panel in panels[len(peers) :]:
@@ -46,6 +46,10 @@ def draw(results: Results, path: Path) -> None:
     # Text stays text, and the same results give the same file.
     with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": OURS}):
         figure.savefig(path, metadata={"Date": None})
+
+
+def _peers(results: Results, section: str) -> list[str]:
+    return [peer for peer in results.peers(section) if peer != PORTABLE]
 
 
 def _draw_panel(panel: Axes, results: Results, section: str, peer: str, reach: float) -> None:

@@ -7,11 +7,14 @@ from typing import Any, Literal, Self
 
 FORMAT_VERSION = 1
 OURS, CUFFT, VKFFT, CUDA = "clspectra", "cuFFT", "VkFFT", "CUDA"
+# Our own plans without vendor capabilities, timed beside the default ones.
+PORTABLE = "portable"
 CUB, ONE_THREAD = "CUB", "one CPU thread"
 CLFFT, RUSTFFT = "clFFT", "RustFFT"
 RUST, CUPY = "from Rust", "CuPy"
 SCIPY_ONE_CORE, SCIPY_ALL_CORES = "SciPy on one core", "SciPy on all cores"
 WITH_TABLE, WITHOUT_TABLE = "with its twiddle table", "without its twiddle table"
+SEPARATE, CALLBACKS = "with separate kernels", "with callbacks"
 
 Status = Literal["pending", "ok", "failed", "skipped", "missing"]
 
@@ -81,6 +84,12 @@ class Results:
         draft.write_text(json.dumps({**self.setup, "records": list(map(asdict, self.records))}))
         draft.replace(self.path)
 
+    def take(self, *sections: str) -> list[Record]:
+        """Removes the sections' records, and gives them."""
+        taken = self.of(*sections)
+        self.records = [record for record in self.records if record.section not in sections]
+        return taken
+
     def sections(self) -> list[str]:
         return list(dict.fromkeys(record.section for record in self.records))
 
@@ -99,9 +108,9 @@ class Results:
         absent = Record(section, name, library, status="missing")
         return min(found, key=lambda record: record.time or float("inf"), default=absent)
 
-    def speed_up(self, section: str, name: str, peer: str) -> float | None:
-        """How many times as fast as the peer we are."""
-        ours, theirs = (self.best(section, name, library).time for library in (OURS, peer))
+    def speed_up(self, section: str, name: str, peer: str, side: str = OURS) -> float | None:
+        """How many times as fast as the peer our side is."""
+        ours, theirs = (self.best(section, name, library).time for library in (side, peer))
         return theirs / ours if ours and theirs else None
 
     def copies(self, section: str, name: str) -> float | None:

@@ -4,24 +4,29 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from types import ModuleType
+from typing import Any
 
 from . import lattices, transforms
 from .cases import Case, Workload
 from .from_python import Batch
-from .isolation import CORES, Job, load, meanwhile
-from .ours import CPU, FFT_SECTIONS, NAMED_ROWS, PYTHON, PYTHON_ROW, build_rustfft
+from .isolation import CORES, Job, load, meanwhile, shared_out
+from .ours import C_SECTIONS, CPU, FFT_SECTIONS, NAMED_ROWS, PYTHON, PYTHON_ROW, build_rustfft
 from .results import (
+    CALLBACKS,
     CLFFT,
     CUB,
     CUDA,
     CUFFT,
     CUPY,
     OURS,
+    PORTABLE,
     RUST,
     RUSTFFT,
     SCIPY_ALL_CORES,
     SCIPY_ONE_CORE,
+    SEPARATE,
     VKFFT,
     WITH_TABLE,
     WITHOUT_TABLE,
@@ -40,37 +45,34 @@ PLANS_AT_ONCE = 2 * CORES
 
 
 def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
-    setup, ours = results.setup, [row for row in results.of(*FFT_SECTIONS) if row.batch]
-    cufft_rows = [row.same_work(CUFFT) for row in ours if CUFFT in peers and row.section != CPU]
-    vkfft_rows = [variant for row in ours if VKFFT in peers for variant in _vkfft_variants(row)]
-    cpu_rows = {
-        peer: [row.same_work(peer) for row in ours if peer in peers and row.section == CPU]
-        for peer in (CLFFT, RUSTFFT)
-    }
+    setup, transform_rows = results.setup, _transform_rows(results, peers)
     jobs = []
 
-    if cufft_rows or vkfft_rows or any(cpu_rows.values()):
+    if transform_rows:
         start = time.perf_counter()
-        warmers = _cache_warmers(results, bool(cufft_rows), vkfft_rows)
-        with meanwhile(warmers + [build_rustfft] * bool(cpu_rows[RUSTFFT])):
-            workload = Workload([Case.of(row) for row in ours])
-        _say("references and the peers' kernels", start)
+        warmers = _cache_warmers(setup, transform_rows)
+        with meanwhile(warmers + [build_rustfft] * (RUSTFFT in transform_rows)):
+            workload = Workload.of([Case.of(row) for row in chain(*transform_rows.values())])
+        _say("references and kernels", start)
 
-        def transform(at_once: int, peer: ModuleType, rows: list[Record]) -> Iterator[Record]:
-            return transforms.measure(peer.Peer(setup, workload), workload, rows, at_once)
+        def transform(at_once: int, module: ModuleType, rows: list[Record]) -> Iterator[Record]:
+            library = rows[0].library
+            options = [library == PORTABLE] * (library in (OURS, PORTABLE))
+            peer = module.Peer(setup, workload, *options)
+            return transforms.measure(peer, workload, rows, at_once)
 
-        for module, given in (("cufft", cufft_rows), ("vkfft", vkfft_rows)):
-            jobs.append(
-                Job(module, given, partial(transform, PLANS_AT_ONCE), partial(transform, 1))
-            )
-        jobs += [Job(peer.lower(), rows, partial(transform, 1)) for peer, rows in cpu_rows.items()]
+        for library, given in transform_rows.items():
+            together, singly = partial(transform, PLANS_AT_ONCE), partial(transform, 1)
+            ways = [singly] if library in (CLFFT, RUSTFFT) else [together, singly]
+            jobs.append(Job(_module(library), given, *ways))
 
     if CUFFT in peers and "copy" in sections:
         given = [Record("copy", "copy", CUDA, bytes=setup["bytes"])]
         jobs.append(Job("cufft", given, lambda peer, rows: peer.plain_copy(setup, rows)))
     if CUFFT in peers and "pipelines" in sections:
-        given = [Record("pipelines", name, CUFFT) for name in PIPELINE_SPEED_UPS]
-        jobs.append(Job("cufft_pipelines", given, lambda peer, rows: peer.measure(setup, rows)))
+        for variant in (SEPARATE, CALLBACKS):
+            given = [Record("pipelines", name, CUFFT, variant) for name in PIPELINE_SPEED_UPS]
+            jobs.append(Job("cufft_pipelines", given, lambda peer, rows: peer.measure(setup, rows)))
     if VKFFT in peers and "planning" in sections:
         given = [Record("planning", "cold", VKFFT)]
         jobs.append(Job("vkfft", given, lambda peer, rows: peer.cold_plan(setup, rows)))
@@ -89,6 +91,38 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
         job.run(results)
         names = ", ".join(dict.fromkeys(row.section for row in job.rows))
         _say(f"{job.rows[0].library} on {names}", start)
+
+
+def warm_caches(results: Results, peers: list[str]) -> None:
+    start = time.perf_counter()
+    with meanwhile(_cache_warmers(results.setup, _transform_rows(results, peers))):
+        pass
+    _say("kernels", start)
+
+
+def _transform_rows(results: Results, peers: list[str]) -> dict[str, list[Record]]:
+    """Each library's rows. Ours that were only listed leave the results until they are timed."""
+    listed = results.take(*C_SECTIONS)
+    ours = [row for row in listed + results.of(*FFT_SECTIONS) if row.batch]
+    # What is left without a batch says why a section has no rows.
+    results.records += [row for row in listed if not row.batch]
+    through_c = [row for row in ours if row.section in C_SECTIONS]
+    on_cpu = [row for row in ours if row.section == CPU]
+    rows = {
+        OURS: through_c,
+        PORTABLE: [row.same_work(PORTABLE) for row in through_c],
+        CUFFT: [row.same_work(CUFFT) for row in ours if row.section != CPU],
+        VKFFT: [variant for row in ours for variant in _vkfft_variants(row)],
+        CLFFT: [row.same_work(CLFFT) for row in on_cpu],
+        RUSTFFT: [row.same_work(RUSTFFT) for row in on_cpu],
+    }
+    return {
+        library: rows[library] for library in rows if rows[library] and library in (OURS, *peers)
+    }
+
+
+def _module(library: str) -> str:
+    return "c_library" if library in (OURS, PORTABLE) else library.lower()
 
 
 def _python_jobs(results: Results, with_cupy: bool) -> list[Job]:
@@ -119,17 +153,18 @@ def _vkfft_variants(row: Record) -> list[Record]:
 
 
 def _cache_warmers(
-    results: Results, with_cufft: bool, vkfft_rows: list[Record]
+    setup: dict[str, Any], rows: dict[str, list[Record]]
 ) -> list[Callable[[], object]]:
     """Processes, not threads, because some drivers compile one program at a time in each."""
 
-    def warm(module: str, *rows: list[Record]) -> None:
-        load(module).warm_caches(results.setup, *rows)
+    def warm(row: Record) -> None:
+        load(_module(row.library)).warm_caches(setup, row)
 
-    count = min(CORES, len(vkfft_rows) // PLANS_PER_PROCESS)
-    shares = [vkfft_rows[first::count] for first in range(count)]
-    warmers: list[Callable[[], object]] = [partial(warm, "vkfft", share) for share in shares]
-    return warmers + [partial(warm, "cufft")] * with_cufft
+    # Portable plans come last, when the kernels that they share with the default ones are there.
+    compiled = [row for library in (OURS, VKFFT, PORTABLE) for row in rows.get(library, [])]
+    count = min(CORES, len(compiled) // PLANS_PER_PROCESS)
+    warmers = shared_out([partial(warm, row) for row in compiled], count)
+    return warmers + [partial(warm, row) for row in rows.get(CUFFT, [])[:1]]
 
 
 def _say(what: str, start: float) -> None:

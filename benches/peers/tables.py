@@ -3,8 +3,8 @@
 from collections import defaultdict
 
 from .ours import FFT_SECTIONS
-from .results import OURS, Record, Results
-from .targets import targets
+from .results import CALLBACKS, CUFFT, OURS, SEPARATE, Record, Results
+from .targets import Target, targets
 
 LEGEND = (
     "Times are in ms a call. `copies` is our time over a plain copy's of as many bytes; `vs` is "
@@ -20,8 +20,7 @@ def markdown(results: Results) -> str:
     if failures := _failures(results):
         parts += ["## Not timed, or wrong", failures]
     if rows := [
-        [t.figure, _number(t.value, ".3f"), f"{t.relation} {t.limit:.3g}", t.verdict()]
-        for t in targets(results)
+        [t.figure, _number(t.value, ".3f"), _limit(t), t.verdict()] for t in targets(results)
     ]:
         header = ["figure", "measured", "target", "verdict"]
         parts += [
@@ -44,6 +43,10 @@ def _section(results: Results, section: str) -> str:
         columns["copies"] = [_number(results.copies(section, name), ".2f") for name in names]
     for peer in peers:
         columns[f"vs {peer}"] = [_number(results.speed_up(section, n, peer), ".2f") for n in names]
+    if section == "pipelines":
+        for variant in (SEPARATE, CALLBACKS):
+            timed = {r.name: _time(r) for r in results.of(section) if r.variant == variant}
+            columns[f"{CUFFT} {variant}"] = [timed.get(name, "") for name in names]
     for library, line in records.items():
         columns[f"{library} error"] = [_number(record.error, ".1e") for record in line]
     filled = [[title, *cells] for title, cells in columns.items() if any(cells)]
@@ -67,6 +70,10 @@ def _time(record: Record) -> str:
         return f"{record.time * 1e3:.{3 if record.time >= 1e-4 else 4}f}"
     # A record without a cause is of a row that this library was never given.
     return "" if record.status == "missing" and not record.failure else record.status
+
+
+def _limit(target: Target) -> str:
+    return "" if target.limit is None else f"{target.relation} {target.limit:.3g}"
 
 
 def _number(value: float | None, style: str) -> str:

@@ -1,11 +1,11 @@
 """The project's targets. All but the section `cpu`'s are set for an NVIDIA H100 and 512 MiB."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .ours import CPU, LATTICE, PYTHON
+from .ours import C_SECTIONS, CPU, LATTICE, PYTHON
 from .results import (
     CLFFT,
     CUB,
@@ -14,6 +14,7 @@ from .results import (
     CUPY,
     ONE_THREAD,
     OURS,
+    PORTABLE,
     RUST,
     RUSTFFT,
     SCIPY_ONE_CORE,
@@ -24,8 +25,21 @@ from .results import (
 )
 
 PEERS = (CUFFT, VKFFT)
-MEAN_SPEED_UPS = {"suite": 1.25, "random": 1.15}
-WORST_ROW = 1.10
+FASTER_PEER = "the faster peer"
+# By the section, our side and its rival. The other means and worst rows are shown with no target.
+MEAN_SPEED_UPS = {
+    **{("suite", OURS, peer): 1.43 for peer in PEERS},
+    **{("suite", PORTABLE, peer): 1.29 for peer in PEERS},
+    **{("random", OURS, peer): 1.15 for peer in PEERS},
+    ("programs", OURS, FASTER_PEER): 1.5,
+    ("single", OURS, FASTER_PEER): 1.05,
+}
+WORST_SPEED_UPS = {
+    ("suite", OURS, FASTER_PEER): 0.97,
+    ("suite", OURS, PORTABLE): 1 / 1.03,
+    ("programs", OURS, FASTER_PEER): 1.0,
+}
+SMALL_SINGLE = "c32:1024"
 MOST_COPIES = {
     **{f"c32:{n}": 1.05 for n in (8, 16, 64, 256, 1024, 4096, 100, 1000, 1080, 1920, 2187)},
     **{f"c64:{n}": 1.05 for n in (256, 1000, 1024)},
@@ -66,14 +80,16 @@ class Target:
     figure: str
     value: float | None
     relation: str
-    limit: float
+    limit: float | None
     # A mean or a worst case says nothing of the rows that it lacks.
     rows_lacking: int = 0
 
     def verdict(self) -> str:
         if self.value is None:
             return "not measured"
-        verdict = "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
+        verdict = "no target"
+        if self.limit is not None:
+            verdict = "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
         if self.rows_lacking:
             return f"INCOMPLETE: {self.rows_lacking} of the rows lacking, {verdict} on the rest"
         return verdict
@@ -97,26 +113,58 @@ def targets(results: Results) -> Iterator[Target]:
 
 
 def _whole_sections(results: Results) -> Iterator[Target]:
-    for section, limit in MEAN_SPEED_UPS.items():
-        for peer in PEERS if results.of(section) else ():
-            ratios = [results.speed_up(section, name, peer) for name in results.names(section)]
-            figure = f"{section}: speed over {peer}'s, geometric mean"
-            yield Target(figure, _mean(ratios), ">=", limit, ratios.count(None))
+    for section in filter(results.of, C_SECTIONS):
+        has_both_sides = PORTABLE in results.peers(section)
+        for side in (OURS, PORTABLE) if has_both_sides else (OURS,):
+            for rival in (FASTER_PEER, *PEERS):
+                yield _mean_speed_up(results, section, side, rival)
+            yield _worst_speed_up(results, section, side, FASTER_PEER)
+        if has_both_sides:
+            yield _worst_speed_up(results, section, OURS, PORTABLE)
+    if results.of("single"):
+        ratio = results.speed_up("single", SMALL_SINGLE, VKFFT)
+        yield Target(f"single {SMALL_SINGLE}: speed over {VKFFT}'s", ratio, ">=", 0.95)
     if results.of("suite"):
-        yield _worst_row(results)
         yield from _errors(results)
 
 
-def _worst_row(results: Results) -> Target:
-    slowdowns, lacking = {}, 0
-    for name in results.names("suite"):
-        ratios = [results.speed_up("suite", name, peer) for peer in PEERS]
-        lacking += None in ratios
-        if any(ratios):
-            slowdowns[name] = 1 / min(filter(None, ratios))
-    worst = max(slowdowns, key=slowdowns.__getitem__, default="none")
-    figure = f"suite: time over the faster peer's, worst row ({worst})"
-    return Target(figure, slowdowns.get(worst), "<=", WORST_ROW, lacking)
+def _mean_speed_up(results: Results, section: str, side: str, rival: str) -> Target:
+    ratios, lacking = _speed_ups(results, section, side, rival)
+    title, key = _identity(results, section, side, rival)
+    mean = _mean([*ratios.values()])
+    return Target(f"{title}, geometric mean", mean, ">=", MEAN_SPEED_UPS.get(key), lacking)
+
+
+def _worst_speed_up(results: Results, section: str, side: str, rival: str) -> Target:
+    ratios, lacking = _speed_ups(results, section, side, rival)
+    title, key = _identity(results, section, side, rival)
+    worst = min(ratios, key=ratios.__getitem__, default="none")
+    figure = f"{title}, worst row ({worst})"
+    return Target(figure, ratios.get(worst), ">=", WORST_SPEED_UPS.get(key), lacking)
+
+
+def _identity(
+    results: Results, section: str, side: str, rival: str
+) -> tuple[str, tuple[str, str, str]]:
+    """A figure's title, and the key of its target."""
+    side = PORTABLE if results.setup.get("portable") else side
+    rows = section if side == OURS else f"{section}, {side}"
+    theirs = "the portable plan" if rival == PORTABLE else rival
+    return f"{rows}: speed over {theirs}'s", (section, side, rival)
+
+
+def _speed_ups(
+    results: Results, section: str, side: str, rival: str
+) -> tuple[dict[str, float], int]:
+    """By the row, and how many rows are lacking. Of two peers, one that failed is the slower."""
+    peers = PEERS if rival == FASTER_PEER else (rival,)
+    ratios, lacking = {}, 0
+    for name in results.names(section):
+        if found := [it for peer in peers if (it := results.speed_up(section, name, peer, side))]:
+            ratios[name] = min(found)
+        is_absent = any(results.best(section, name, peer).status == "missing" for peer in peers)
+        lacking += is_absent or not found
+    return ratios, lacking
 
 
 def _errors(results: Results) -> Iterator[Target]:
@@ -212,5 +260,5 @@ def _error(record: Record) -> float | None:
     return record.error if record.status == "ok" else None
 
 
-def _mean(values: list[float | None]) -> float | None:
+def _mean(values: Sequence[float | None]) -> float | None:
     return geometric_mean(filter(None, values)) if any(values) else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from .cases import Case, Workload
 from .isolation import CORES
-from .method import CALLS, Action, Array, checked, time_calls
+from .method import CALLS, Action, Array, checked, held_to, time_calls
 from .results import Record
 
 
@@ -73,4 +73,5 @@ def _measure_row(peer: Peer, workload: Workload, row: Record, call: Action) -> R
     actual = [np.empty(end.expected.shape, case.output.dtype) for end in ends]
     for end, values in zip(ends, actual, strict=True):
         peer.read(case, end.first * case.output.item_bytes, values)
-    return checked(row.timed(seconds), zip(actual, (end.expected for end in ends), strict=True))
+    pairs = zip(actual, (end.expected for end in ends), strict=True)
+    return held_to(case.error_bound, checked(row.timed(seconds), pairs))

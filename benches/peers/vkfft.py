@@ -1,6 +1,5 @@
 """VkFFT on OpenCL, through pyvkfft."""
 
-import contextlib
 import os
 import tempfile
 import time
@@ -10,8 +9,9 @@ from typing import Any
 import pyopencl as cl
 from pyvkfft import opencl as pyvkfft
 
+from .c_call import CCall
 from .cases import Case, Workload
-from .method import Action, summary
+from .method import summary
 from .opencl import OpenClPeer, open_queue
 from .results import WITH_TABLE, Record
 
@@ -45,7 +45,7 @@ class Peer(OpenClPeer):
         super().__init__(setup, workload)
         self.version = f"VkFFT {pyvkfft.vkfft_version()}"
 
-    def plan(self, case: Case, variant: str | None) -> Action:
+    def plan(self, case: Case, variant: str | None) -> CCall:
         app = application(self.queue, case, variant)
         # pyvkfft's own methods spend longer on checks than a small transform takes, which is
         # no fault of VkFFT's. So we call the C functions under them.
@@ -55,21 +55,12 @@ class Peer(OpenClPeer):
         if case.is_real_inverse:
             # A real transform names its buffers in the forward order, whichever way it goes.
             buffers.reverse()
-        arguments = (*buffers, self.queue.int_ptr)
-
-        def call() -> None:
-            if status := enqueue(app.app, *arguments):
-                raise RuntimeError(f"VkFFT's status is {status}")
-
-        return call
+        return CCall(enqueue, [app.app, *buffers, self.queue.int_ptr], app)
 
 
-def warm_caches(setup: dict[str, Any], rows: list[Record]) -> None:
-    """Leaves the rows' kernels in the driver's cache."""
-    queue = open_queue(setup)
-    for row in rows:
-        with contextlib.suppress(RuntimeError):
-            application(queue, Case.of(row), row.variant)
+def warm_caches(setup: dict[str, Any], row: Record) -> None:
+    """Leaves the row's kernels in the driver's cache."""
+    application(open_queue(setup), Case.of(row), row.variant)
 
 
 def cold_plan(setup: dict[str, Any], rows: list[Record]) -> Iterator[Record]:

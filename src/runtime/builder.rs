@@ -21,7 +21,7 @@ pub struct DeviceBuilder {
     max_group_size: Option<usize>,
     max_local_memory: Option<usize>,
     max_allocation: Option<u64>,
-    portable: bool,
+    portable: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,7 +57,7 @@ impl DeviceBuilder {
         Self { cache: CachePlace::Nowhere, ..self }
     }
 
-    /// Ignores `CLSPECTRA_DEVICE` and `CLSPECTRA_CACHE`.
+    /// Ignores `CLSPECTRA_DEVICE`, `CLSPECTRA_CACHE` and `CLSPECTRA_PORTABLE`.
     pub fn ignore_environment(self) -> Self {
         Self { ignore_environment: true, ..self }
     }
@@ -78,9 +78,9 @@ impl DeviceBuilder {
     }
 
     /// Keeps to what works on every device: no vendor's capabilities, and host data is copied
-    /// even where the device could use it in place.
+    /// even where the device could use it in place. The default is `CLSPECTRA_PORTABLE`, or else off.
     pub fn portable(self, portable: bool) -> Self {
-        Self { portable, ..self }
+        Self { portable: Some(portable), ..self }
     }
 
     /// Opens the device.
@@ -117,15 +117,13 @@ impl DeviceBuilder {
         lower(&mut limits.local_memory, self.max_local_memory);
         lower(&mut limits.max_allocation, self.max_allocation);
         limits.local_memory_cap = self.max_local_memory;
-        limits.portable = self.portable;
+        let is_asked_for = self.variable("CLSPECTRA_PORTABLE").is_some_and(|it| !switches_off(&it));
+        limits.portable = self.portable.unwrap_or(is_asked_for);
         let disk = DiskCache::new(self.resolve_cache_folder(), &context.info.identity());
         Ok(Settings { context, limits, disk })
     }
 
     fn resolve_cache_folder(&self) -> Option<PathBuf> {
-        let switches_off = |value: &OsString| {
-            ["off", "0", "none", "false"].iter().any(|word| value.eq_ignore_ascii_case(word))
-        };
         let folder = match (&self.cache, self.variable("CLSPECTRA_CACHE")) {
             (CachePlace::Nowhere, _) => return None,
             (CachePlace::Folder(folder), _) => folder.clone(),
@@ -142,6 +140,10 @@ impl DeviceBuilder {
         }
         std::env::var_os(name).filter(|value| !value.is_empty())
     }
+}
+
+fn switches_off(value: &OsString) -> bool {
+    ["off", "0", "none", "false"].iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
 fn lower<T: Ord + Copy>(limit: &mut T, to: Option<T>) {

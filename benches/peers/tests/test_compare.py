@@ -6,6 +6,7 @@ Run with `python3 -m unittest discover -s benches/peers -t benches`.
 import os
 import tempfile
 import unittest
+from dataclasses import replace
 from pathlib import Path
 
 from ..isolation import Job
@@ -13,6 +14,7 @@ from ..results import (
     CUDA,
     CUFFT,
     OURS,
+    PORTABLE,
     RUST,
     RUSTFFT,
     VKFFT,
@@ -56,7 +58,21 @@ class Verdicts(unittest.TestCase):
 
     def test_the_worst_row_is_set_against_the_faster_peer(self):
         worst = target(SUITE, "worst row (c32:9)")
-        self.assertEqual((worst.value, worst.verdict()), (2.0, "MISSED"))
+        self.assertEqual((worst.value, worst.verdict()), (0.5, "MISSED"))
+
+    def test_a_peer_that_is_wrong_leaves_the_other_but_an_absent_one_leaves_a_gap(self):
+        records = [replace(record, section="programs") for record in SUITE[2:]]
+        records[-2] = records[-2].failed("a wrong result")
+        mean = target(records, "programs: speed over the faster peer's, geometric")
+        self.assertEqual((round(mean.value, 9), mean.verdict()), (1.0, "MISSED"))
+        self.assertIn("INCOMPLETE: 1", target(records[:-2], "the faster peer's").verdict())
+
+    def test_portable_plans_have_their_own_target_and_bound_the_default_ones(self):
+        records = [*SUITE, *(timed("suite", name, PORTABLE, 2.0) for name in ("c32:8", "c32:9"))]
+        mean = target(records, "suite, portable: speed over cuFFT")
+        self.assertEqual((round(mean.value**2, 9), mean.limit), (2.0, 1.29))
+        worst = target(records, "portable plan's, worst row (c32:9)")
+        self.assertEqual((worst.value, worst.verdict()), (1.0, "met"))
 
     def test_copies_use_the_fastest_copy_and_the_rows_size(self):
         self.assertEqual(target(SUITE, "c32:8: copies").value, 1.0)

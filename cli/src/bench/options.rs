@@ -66,6 +66,10 @@ pub struct Options {
     #[arg(long, hide = true)]
     pub photo: Option<PathBuf>,
 
+    /// A section whose FFT rows are only listed in the JSON file, for others to time
+    #[arg(long, hide = true)]
+    pub untimed: Vec<String>,
+
     /// Keep the results already in the JSON file, and skip the FFT rows that it has tried
     #[arg(long, hide = true, requires = "json")]
     pub resume: bool,

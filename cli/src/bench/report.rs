@@ -242,8 +242,7 @@ impl Report {
     }
 
     pub fn failures(&self) -> usize {
-        let passed = |record: &&Record| matches!(record.status, Status::Ok | Status::Skipped);
-        self.results.records.iter().filter(|record| !passed(record)).count()
+        self.results.records.iter().filter(|record| record.status == Status::Failed).count()
     }
 
     fn save(&self) -> Result<()> {

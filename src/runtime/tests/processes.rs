@@ -102,6 +102,18 @@ fn the_environment_switches_the_cache_off() {
 }
 
 #[test]
+fn the_environment_asks_for_portable_plans_unless_code_does_not() {
+    if let Some(role) = role() {
+        let is_portable = |options: crate::DeviceBuilder| options.open().unwrap().limits().portable;
+        assert_eq!(is_portable(Device::builder()), role == "1");
+        return assert!(!is_portable(Device::builder().portable(false)));
+    }
+    for value in ["0", "1"] {
+        assert_passes(start(value, &[("CLSPECTRA_PORTABLE", value.as_ref())]));
+    }
+}
+
+#[test]
 fn many_processes_share_one_cache() {
     if let Some(role) = role() {
         let device = Device::best().unwrap();

@@ -36,6 +36,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let mut cases = cases(&bench.options)?;
     cases.retain(|case| !bench.report.has_tried(&case.record()));
     cases.iter().try_for_each(|case| bench.report.store(case.record()))?;
+    cases.retain(|case| !bench.options.untimed.iter().any(|section| section == case.section));
     bench.report.expect(cases.len());
     let mut possible = Vec::new();
     for case in cases {
