@@ -42,6 +42,6 @@ pub use multi_device::MultiDevice;
 pub use pipeline::{CustomStep, FrameStream, Operand, Pipeline, PipelineBuilder, Window};
 pub use plan::lower::lengths::next_fast_len;
 pub use runtime::{
-    Buffer, Device, DeviceBuilder, DeviceInfo, DeviceKind, Event, PinnedBuffer, Queue, View,
-    ViewMut,
+    Buffer, Device, DeviceBuilder, DeviceInfo, DeviceKind, DeviceProfile, Event, PinnedBuffer,
+    Queue, View, ViewMut,
 };

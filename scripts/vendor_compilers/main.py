@@ -28,7 +28,7 @@ CASES = """
     histogram:u16:4096 histogram:u16:65536 histogram:i32:2097152
     histogram:f32:1000 histogram:f32:uneven histogram:f64:1000 histogram:f64:uneven
     slabs:box slabs:hexagon slabs:dodecahedron slabs64:hexagon
-    fill:1 fill:2 fill:4 fill:8 fill:16 probe:local
+    fill:1 fill:2 fill:4 fill:8 fill:16 probe:local profile:all profile64:all
 """
 
 # Chips, and the cases for each of them. On the H100, 512x512 is a relay and its loop a chain.

@@ -19,6 +19,7 @@ mod offline;
 pub(crate) mod packer;
 pub(crate) mod parallel;
 mod probe;
+mod profiling;
 pub(crate) mod reduction;
 #[cfg(test)]
 mod relay_tests;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use super::{histogram, packer, probe, reduction};
+use super::{histogram, packer, probe, profiling, reduction};
 use crate::ConvolutionMode::{Circular, Same};
 use crate::plan::hardware::{Answers, known};
 use crate::plan::ir::lattice::LatticeMap;
@@ -109,6 +109,7 @@ fn sources(case: &str, limits: &Limits) -> Vec<String> {
         "reduction" | "reduction64" => vec![reduction::source(limits, precision, detail == "max")],
         "slabs" | "slabs64" => vec![packer::source(limits, &slabs(detail), precision)],
         "fill" => vec![fill::source(numbers()[0])],
+        "profile" | "profile64" => vec![profiling::source(limits, precision)],
         "probe" => vec![probe::source(limits)],
         _ => (requests(kind, &numbers()).iter())
             .flat_map(|request| super::sources(request, &Plan::new(request, limits).unwrap()))

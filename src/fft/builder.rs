@@ -52,10 +52,10 @@ impl<P> FftBuilder<P> {
         self
     }
 
-    /// Times about twenty candidate kernels on the device, checks their results, and takes the
-    /// fastest. That needs some seconds, and up to 512 MiB or room for one item. The choice is kept
-    /// in the disk cache, where later plans of this shape and layout find it, with or without this
-    /// option.
+    /// Times candidate kernels on the device, checks their results, and takes the fastest. That
+    /// needs about 7 seconds on a GPU, and up to 512 MiB or room for one item. The choice is kept in
+    /// the disk cache, where later plans of this shape, layout and class of batch (few items or
+    /// many) find it, with or without this option.
     pub fn measure(mut self) -> Self {
         self.spec.options.measures = true;
         self

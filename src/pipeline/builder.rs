@@ -89,7 +89,7 @@ impl<T: Scalar> PipelineBuilder<T> {
         self
     }
 
-    /// As [`FftBuilder::measure`](crate::FftBuilder::measure), for the steps up to any reduction.
+    /// As [`FftBuilder::measure`](crate::FftBuilder::measure).
     /// A loop or custom code is timed on one item, unless [`batch`](Self::batch) gives their number.
     pub fn measure(mut self) -> Self {
         self.recipe.options.measures = true;

@@ -23,3 +23,4 @@ pub(crate) use choice::{Plan, schedules};
 pub use hardware::Limits;
 pub(crate) use ir::number::Format;
 pub use ir::number::Number;
+pub(crate) use record::PLANNER_VERSION;

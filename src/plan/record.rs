@@ -1,6 +1,7 @@
 //! A plan's choices as text, for keeping the result of a measurement. docs/tuning.md has the format.
 
 use super::budget::Budget;
+use super::ir::pass::Pass;
 use super::ir::request::Request;
 use super::kernel::deals::Dealing;
 use super::kernel::geometry::Geometry;
@@ -10,7 +11,18 @@ use super::schedule::Schedule;
 use super::schedule::splits::is_valid_split;
 use super::{Limits, Plan};
 
+/// Part of the name that a measurement is stored under. Raise it when the planner or the kernels
+/// change so much that earlier winners may no longer be the fastest.
+pub(crate) const PLANNER_VERSION: u32 = 1;
+
 const HEADER: &str = "clspectra tuning 1";
+
+impl Schedule {
+    /// The lines of each pass in one item, which tell apart two ways to cut the same splits.
+    pub(crate) fn cuts(&self) -> Vec<usize> {
+        self.passes.iter().map(Pass::lines_per_item).collect()
+    }
+}
 
 impl Plan {
     pub(crate) fn record(&self) -> String {
@@ -25,6 +37,7 @@ impl Plan {
         [HEADER.to_owned()]
             .into_iter()
             .chain(axes)
+            .chain([line("cuts", self.schedule.cuts())])
             .chain(launches)
             .map(|line| line + "\n")
             .collect()
@@ -43,7 +56,12 @@ impl Plan {
         if splits.len() != request.shape.len() || !splits.iter().enumerate().all(is_valid) {
             return None;
         }
-        let schedule = Schedule::new(request, splits, &budget)?;
+        // A plan for few items may have been cut like that for many.
+        let (cuts, for_many) = (rows("cuts")?, Request { has_few_items: false, ..request.clone() });
+        let schedule = [request, &for_many]
+            .into_iter()
+            .filter_map(|it| Schedule::new(it, splits.clone(), &Budget::new(it, limits)))
+            .find(|schedule| cuts.iter().all(|cuts| *cuts == schedule.cuts()))?;
         let (mut launches, mut first_pass) = (Vec::new(), 0);
         for row in rows("launch")? {
             let geometries: Vec<Geometry> = row.chunks(7).map(geometry).collect::<Option<_>>()?;

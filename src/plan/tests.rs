@@ -200,7 +200,7 @@ fn a_record_of_version_1_opens_whole() {
         Plan::from_record(&complex(Precision::Single, &[512, 512]), &h100(), RECORD_OF_VERSION_1)
             .unwrap();
     assert!(plan.launches[0].relay.is_some());
-    assert_eq!(plan.record(), RECORD_OF_VERSION_1);
+    assert_eq!(plan.record().replace("cuts 128 2048\n", ""), RECORD_OF_VERSION_1);
 }
 
 #[test]
@@ -211,6 +211,7 @@ fn a_record_that_does_not_fit_is_not_used() {
         ("4 128", "4 64"),
         ("4 128", "0"),
         ("axis 512\n", ""),
+        ("axis 512\n", "axis 512\ncuts 512 512\n"),
         (" 1 256", " 0 256"),
         (" 32 256", " 4096 256"),
         (" 32 256", " 32 128"),

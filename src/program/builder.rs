@@ -194,8 +194,7 @@ impl Builder {
         if reduction.frames().is_none() {
             self.axes = Axes::new(vec![1]);
         }
-        let options = Options { measures: false, ..self.options };
-        let next = Stage::new(options, self.axes.shape.clone(), self.dense());
+        let next = Stage::new(self.options, self.axes.shape.clone(), self.dense());
         self.reduced = Some((std::mem::replace(&mut self.stage, next), reduction));
         (self.saved, self.open_gain) = (Vec::new(), None);
         Ok(())

@@ -1,83 +1,80 @@
 //! Measured planning: runs candidate plans on the device, and keeps the fastest that is right.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::Program;
+use super::candidates::Candidates;
 use super::region::Held;
 use super::trial::{Numbers, Trial, distance, noise};
-use super::values::{Reach, Slot, Values};
+use super::tuning::Job;
+use super::values::{Reach, Slot};
 use crate::Device;
+use crate::engine::parallel::map_in_parallel;
 use crate::engine::{Executable, proven_limits};
 use crate::error::Result;
 use crate::host::Extent;
+use crate::plan::Plan;
 use crate::plan::budget::Budget;
 use crate::plan::ir::request::{Operation, Pointwise, Request};
-use crate::plan::launch::{Launch, cheapest, launch_options};
-use crate::plan::schedule::Schedule;
-use crate::plan::{Format, Plan, schedules};
+use crate::runtime::interrupt;
 
 /// Enough data to be bound by memory, not by launches or by the cache.
-const TRIAL_BYTES: u64 = 256 << 20;
-const SCHEDULES_TRIED: usize = 4;
-const GEOMETRIES_TRIED: usize = 7;
+const TIMED_BYTES: u64 = 256 << 20;
+/// Results are compared on the host, which would take longer than a compile for all of that.
+const CHECKED_BYTES: u64 = 32 << 20;
+/// How many new kernels are compiled side by side before they are timed.
+const FIRST_HEAT: usize = 2;
+const LARGEST_HEAT: usize = 16;
+/// So many of the fastest candidates are timed again at the end.
+const FINALISTS: usize = 3;
 /// A candidate must be this much faster to count, so that noise picks no winner.
-const WORTHWHILE: f64 = 0.99;
+const WORTHWHILE: f64 = 0.98;
 
-struct Race<'a> {
-    trial: Trial<'a>,
-    request: &'a Request,
-    budget: Budget,
-    expected: Numbers,
-    best: (f64, Plan),
-}
-
-/// The fastest plan found for the program's first stage, starting from `modelled`, whose results
-/// all others must match.
+/// The fastest plan found for the job by about the `deadline`. The `modelled` one is the plan to
+/// beat, and the winner's results must match its own.
 pub(super) fn fastest_plan(
     device: &Device,
-    program: &Program,
-    values: &Values,
+    job: Job<'_>,
     modelled: &Executable,
+    earlier: Option<Plan>,
+    deadline: Instant,
 ) -> Result<Plan> {
-    let mut race = Race::new(device, program, values, modelled)?;
-    let (request, budget) = (race.request, race.budget.clone());
-    for schedule in schedules(request, &budget).take(SCHEDULES_TRIED) {
-        let mut options = launch_options(request, &schedule, &budget);
-        race.enter(&schedule, cheapest(&options).map(|(_, launches)| launches))?;
-        options.iter_mut().for_each(|options| options.retain(|(_, launch)| launch.relay.is_none()));
-        race.enter(&schedule, cheapest(&options).map(|(_, launches)| launches))?;
-    }
-    let Plan { schedule, launches, .. } = race.best.1.clone();
-    let options = launch_options(request, &schedule, &budget);
-    for (number, launch) in launches.iter().enumerate() {
-        let others = options[launch.first_pass].iter().map(|(_, other)| other);
-        for other in varied(others.filter(|other| other.passes() == launch.passes())) {
-            let mut launches = race.best.1.launches.clone();
-            launches[number] = other.clone();
-            race.enter(&schedule, Some(launches))?;
+    let request = &*modelled.request;
+    let (budget, limit) =
+        (Budget::new(request, &proven_limits(device)), job.stage.options.scratch_limit);
+    let candidates = Candidates::new(request, &budget, &modelled.plan, earlier, limit);
+    let race = Race { trial: on_noise(device, job, request, TIMED_BYTES)?, modelled };
+    let faster = race.finalists(candidates, deadline).and_then(|all| race.faster(all))?;
+    drop(race);
+    if !faster.is_empty() {
+        let referee = Referee::new(on_noise(device, job, request, CHECKED_BYTES)?, modelled)?;
+        for candidate in faster {
+            if referee.accepts(&candidate)? {
+                return Ok(Plan::clone(&candidate.plan));
+            }
+            let record = candidate.plan.record();
+            log::warn!("a candidate plan gave other results, and is not used: {record:?}");
         }
     }
-    Ok(race.best.1)
+    Ok(Plan::clone(&modelled.plan))
 }
 
 /// Noise stands in for the steps' buffers too, since zeros there would hide a wrong result. Only
 /// custom code gets the real ones, and it is told of no item that the caller might not have.
-fn on_noise<'a>(
-    device: &Device,
-    program: &'a Program,
-    values: &Values,
-    request: &Request,
-) -> Result<Trial<'a>> {
+fn on_noise<'a>(device: &Device, job: Job<'a>, request: &Request, bytes: u64) -> Result<Trial<'a>> {
+    let Job { program, stage, values, .. } = job;
     let (queue, limits, mut next) = (device.new_queue()?, device.limits(), noise(1));
     let formats = [request.input.format, request.output.format];
-    let output = match program.reducer {
-        Some(_) => Extent::dense(request.output.distance),
-        None => program.output.array.extent,
-    };
-    let extents = [program.input.array.extent, output];
-    let bytes = if limits.is_gpu { TRIAL_BYTES } else { TRIAL_BYTES / 16 };
+    // A reduction's side of a stage is dense.
+    let is_last = program.last.as_ref().is_some_and(|last| std::ptr::eq(last, stage));
+    let is_reduced = [is_last, program.reducer.is_some() && !is_last];
+    let sides = [(&program.input, &request.input), (&program.output, &request.output)];
+    let extents = [0, 1].map(|side| match is_reduced[side] {
+        true => Extent::dense(sides[side].1.distance),
+        false => sides[side].0.array.extent,
+    });
+    let bytes = if limits.is_gpu { bytes } else { bytes / 16 };
     let bytes = bytes.min(limits.global_memory / 16).min(limits.max_allocation) as usize;
-    let is_planar = [program.input.is_planar, program.output.is_planar];
+    let is_planar = [0, 1].map(|side| sides[side].0.is_planar && !is_reduced[side]);
     let widths = [0, 1].map(|side| formats[side].size() << u8::from(is_planar[side]));
     let fitting = [0, 1].map(|side| extents[side].items_in(bytes / widths[side]));
     let given = values.slots.iter().filter_map(|slot| match slot.reach {
@@ -85,8 +82,12 @@ fn on_noise<'a>(
         _ => None,
     });
     let is_custom = |it: &Operation| matches!(it, Operation::Pointwise(Pointwise::Custom(_)));
-    let is_alone = request.repeat.is_some() || request.operations.iter().any(is_custom);
-    let most = program.options.batch.or(is_alone.then_some(1));
+    let is_alone = request.has_few_items
+        || request.repeat.is_some()
+        || request.operations.iter().any(is_custom);
+    let batch = program.options.batch;
+    let batch = if is_last { batch.map(|items| program.output_items(items)) } else { batch };
+    let most = batch.or(is_alone.then_some(1));
     let items = given.chain(fitting).chain(most).min().unwrap_or(1).max(1);
 
     let lens = extents.map(|extent| extent.len_of(items));
@@ -95,9 +96,7 @@ fn on_noise<'a>(
         sizes = [sizes[0].max(sizes[1]).div_ceil(16).saturating_mul(16); 2];
     }
     let output = Held::whole(device.allocate(sizes[1])?, formats[1]);
-    let mut noisy = |format: Format, len: usize| {
-        Numbers::upload(&queue, format, len, |it| (0..it.len()).for_each(|at| it.set(at, next())))
-    };
+    let mut noisy = |format, len| Numbers::upload_repeating(&queue, format, len, &mut next);
     let (input, mut values) = (noisy(formats[0], sizes[0] / formats[0].size())?, values.clone());
     for slot in values.slots.iter_mut().filter(|slot| slot.reach != Reach::Unknown) {
         // A call of no items may have brought a buffer that is too short for one.
@@ -109,86 +108,115 @@ fn on_noise<'a>(
         values.scalars.fill(1.0);
         values.scalars[..2].fill((plain.points() as f64).sqrt().recip());
     }
-    Ok(Trial { stage: &program.first, queue, values, items, input, output, imaginary: lens })
+    let trial = Trial { stage, queue, values, items, input, output, imaginary: lens };
+    trial.reset_output(request.in_place).map(|()| trial)
 }
 
-/// The first few launches that differ in radices, lanes or group size.
-fn varied<'a>(launches: impl Iterator<Item = &'a Launch>) -> impl Iterator<Item = &'a Launch> {
-    let mut seen = std::collections::HashSet::new();
-    let kind = |launch: &Launch| -> Vec<_> {
-        launch.geometries.iter().map(|g| (g.dealing.most_radix, g.lanes, g.group_size)).collect()
-    };
-    launches.filter(move |launch| seen.insert(kind(launch))).take(GEOMETRIES_TRIED)
+/// Times plans of the request that the trial was made for.
+struct Race<'a> {
+    trial: Trial<'a>,
+    modelled: &'a Executable,
 }
 
-impl<'a> Race<'a> {
-    fn new(
-        device: &Device,
-        program: &'a Program,
-        values: &Values,
-        modelled: &'a Executable,
-    ) -> Result<Self> {
-        let request = &*modelled.request;
-        let (trial, budget) = (
-            on_noise(device, program, values, request)?,
-            Budget::new(request, &proven_limits(device)),
-        );
-        // SAFETY: `on_noise` made the trial for this request.
-        let expected = unsafe { trial.result(modelled) }?;
-        let mut race =
-            Self { trial, request, budget, expected, best: (0.0, Plan::clone(&modelled.plan)) };
-        race.best.0 = race.seconds(modelled)?;
-        Ok(race)
+impl Race<'_> {
+    /// The fastest few candidates. They run in heats, since compiling would disturb a timing. Some
+    /// drivers compile one program at a time, so each heat's size follows from the last one's pace.
+    fn finalists(&self, mut candidates: Candidates, deadline: Instant) -> Result<Vec<Executable>> {
+        let (device, request) = (self.trial.queue.device(), &*self.modelled.request);
+        let to_beat = WORTHWHILE * self.seconds(self.modelled)?;
+        let mut fastest: Vec<(f64, Executable)> = Vec::new();
+        let (mut size, mut time_per_kernel, mut is_first) = (FIRST_HEAT, Duration::ZERO, true);
+        loop {
+            let start = Instant::now();
+            let leader = fastest.first().filter(|(seconds, _)| *seconds < to_beat);
+            let leader = leader.map_or(self.modelled, |(_, leader)| leader);
+            let left = deadline.saturating_duration_since(start);
+            let room = size.min(left.div_duration_f64(time_per_kernel) as usize);
+            let (plans, kernels) = candidates.next(&leader.plan, room, is_first);
+            if plans.is_empty() || (left.is_zero() && !is_first) {
+                return Ok(fastest.into_iter().map(|(_, finalist)| finalist).collect());
+            }
+            let built = map_in_parallel(plans, |plan| {
+                let mut compiled = false;
+                (Executable::if_it_fits(&device, request, plan, &mut compiled), compiled)
+            });
+            let has_compiled = built.iter().any(|(_, compiled)| *compiled);
+            for candidate in built.into_iter().filter_map(|(candidate, _)| candidate) {
+                let seconds = self.seconds(&candidate)?;
+                log::debug!("{seconds:.3e} s for {:?}", candidate.plan.record());
+                fastest.push((seconds, candidate));
+            }
+            // An interrupted compile has passed over its candidate.
+            interrupt::check()?;
+            fastest.sort_by(|a, b| a.0.total_cmp(&b.0));
+            fastest.truncate(FINALISTS);
+            // Kernels from a cache say nothing of the compiler's pace.
+            if has_compiled {
+                time_per_kernel = start.elapsed().div_f64(kernels.max(1) as f64);
+                size = LARGEST_HEAT.min(2 * size);
+            }
+            is_first = false;
+        }
     }
 
-    fn enter(&mut self, schedule: &Schedule, launches: Option<Vec<Launch>>) -> Result<()> {
-        let Some(launches) = launches else { return Ok(()) };
-        let plan = Plan { budget: self.budget.clone(), schedule: schedule.clone(), launches };
-        let (record, limit) = (plan.record(), self.trial.stage.options.scratch_limit);
-        if record == self.best.1.record() || plan.items_within(limit, 1).is_err() {
-            return Ok(());
-        }
-        let device = self.trial.queue.device();
-        let Some(candidate) = Executable::if_it_fits(&device, self.request, plan, &mut false)
-        else {
-            return Ok(());
-        };
-        let seconds = self.seconds(&candidate)?;
-        log::debug!("{seconds:.3e} s for {record:?}");
-        if seconds < WORTHWHILE * self.best.0 {
-            if self.is_right(&candidate)? {
-                self.best = (seconds, Plan::clone(&candidate.plan));
-            } else {
-                log::warn!("a candidate plan gave other results, and is not used: {record:?}");
+    /// Those that beat the modelled plan, the fastest first. A device's speed drifts, so all are
+    /// timed side by side.
+    fn faster(&self, finalists: Vec<Executable>) -> Result<Vec<Executable>> {
+        let mut timed = Vec::from_iter(finalists.into_iter().map(|it| (f64::INFINITY, it)));
+        let mut to_beat = f64::INFINITY;
+        for _ in 0..2 {
+            to_beat = to_beat.min(WORTHWHILE * self.seconds(self.modelled)?);
+            for (seconds, finalist) in &mut timed {
+                *seconds = seconds.min(self.seconds(finalist)?);
             }
         }
-        Ok(())
-    }
-
-    /// Each level of butterflies rounds, in each iteration, and so does a store of halves.
-    fn is_right(&self, candidate: &Executable) -> Result<bool> {
-        let Request { precision, operations, repeat, output, .. } = self.request;
-        let axes = operations.iter().flat_map(Operation::axes);
-        let levels = axes.map(|along| (along.len as f64).log2()).sum::<f64>().max(1.0);
-        let count = repeat.as_ref().map_or(1, |repeat| repeat.count) as f64;
-        let rounding = 4.0 * precision.number().epsilon() * levels.sqrt() * count;
-        // SAFETY: the candidate computes the request that the trial was made for.
-        let result = unsafe { self.trial.result(candidate) }?;
-        let pairs = (0..result.len()).map(|at| (result.get(at), self.expected.get(at)));
-        Ok(distance(pairs) <= rounding.max(output.format.number.epsilon()))
+        timed.retain(|(seconds, _)| *seconds < to_beat);
+        timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+        Ok(timed.into_iter().map(|(_, finalist)| finalist).collect())
     }
 
     /// The best of a few timings that are each long enough for the host's clock.
     fn seconds(&self, executable: &Executable) -> Result<f64> {
         let each = |calls: usize| -> Result<f64> {
+            interrupt::check()?;
             let start = Instant::now();
-            // SAFETY: as in `is_right`.
+            // SAFETY: it computes the request that the trial was made for.
             unsafe { self.trial.run(executable, calls) }?;
             Ok(start.elapsed().as_secs_f64() / calls as f64)
         };
         each(1)?;
-        let calls = (0.004 / each(1)?).clamp(1.0, 200.0) as usize;
-        (0..3).try_fold(f64::INFINITY, |best, _| Ok(best.min(each(calls)?)))
+        let once = each(1)?;
+        let calls = (0.003 / once).clamp(1.0, 200.0) as usize;
+        let timings = if once < 0.05 { 3 } else { 0 };
+        (0..timings).try_fold(once, |best, _| Ok(best.min(each(calls)?)))
+    }
+}
+
+/// Compares the results of plans of the request that the trial was made for.
+struct Referee<'a> {
+    trial: Trial<'a>,
+    expected: Numbers,
+    tolerance: f64,
+}
+
+impl<'a> Referee<'a> {
+    /// Each level of butterflies rounds, in each iteration, and so does a store of halves.
+    fn new(trial: Trial<'a>, modelled: &Executable) -> Result<Self> {
+        let Request { precision, operations, repeat, output, .. } = &*modelled.request;
+        let axes = operations.iter().flat_map(Operation::axes);
+        let levels = axes.map(|along| (along.len as f64).log2()).sum::<f64>().max(1.0);
+        let count = repeat.as_ref().map_or(1, |repeat| repeat.count) as f64;
+        let rounding = 4.0 * precision.number().epsilon() * levels.sqrt() * count;
+        // SAFETY: it computes the request that the trial was made for.
+        let expected = unsafe { trial.result(modelled) }?;
+        Ok(Self { trial, expected, tolerance: rounding.max(output.format.number.epsilon()) })
+    }
+
+    fn accepts(&self, candidate: &Executable) -> Result<bool> {
+        // SAFETY: as in `new`.
+        let result = unsafe { self.trial.result(candidate) }?;
+        let pairs = (0..result.len()).map(|at| (result.get(at), self.expected.get(at)));
+        Ok(distance(pairs) <= self.tolerance)
     }
 }
 
@@ -196,8 +224,19 @@ impl<'a> Race<'a> {
 mod tests {
     use super::*;
     use crate::plan::ir::request::Fusion;
-    use crate::program::Runner;
+    use crate::program::stage::Stage;
+    use crate::program::values::Values;
+    use crate::program::{Program, Runner};
     use crate::{Complex32, Pipeline, f16};
+
+    fn trial_of<'a>(
+        device: &Device,
+        (program, values): (&'a Program, &'a Values),
+        stage: &'a Stage,
+    ) -> Trial<'a> {
+        let job = Job { program, stage, values, variant: stage.variant(false, None) };
+        on_noise(device, job, &stage.request, CHECKED_BYTES).unwrap()
+    }
 
     #[test]
     fn a_trial_stays_within_its_buffers_when_the_callers_is_empty() {
@@ -206,8 +245,21 @@ mod tests {
         let steps = Pipeline::<f32>::builder([8]).multiply(&two_items).named("factor");
         let mut program = steps.program().unwrap();
         program.values.set_buffer("factor", &crate::View::from(&empty).into()).unwrap();
-        let trial = on_noise(&device, &program, &program.values, &program.first.request).unwrap();
+        let trial = trial_of(&device, (&program, &program.values), &program.first);
         assert_eq!((trial.items, trial.values.slots[0].len), (1, 8));
+    }
+
+    #[test]
+    fn the_stage_after_a_reduction_is_tried_on_its_rows() {
+        let device = Device::builder().no_disk_cache().open().unwrap();
+        let steps = Pipeline::<f32>::builder([8]).batch(12).forward().power().mean_every(4);
+        let program = steps.decibels(-100.0).output::<f16>().program().unwrap();
+        let sizes = |stage| {
+            let trial = trial_of(&device, (&program, &program.values), stage);
+            (trial.items, trial.input.allocation.bytes(), trial.output.allocation.bytes())
+        };
+        assert_eq!(sizes(&program.first), (12, 12 * 8 * 8, 12 * 8 * 4));
+        assert_eq!(sizes(program.last.as_ref().unwrap()), (3, 3 * 8 * 4, 3 * 8 * 2));
     }
 
     #[test]
@@ -219,14 +271,15 @@ mod tests {
         let runner = Runner::new(&device, steps.program().unwrap()).unwrap();
         let request = &runner.program.first.request;
         let fit = |request: &Request| Executable::fit(&device, request, &mut false).unwrap();
-        let modelled = fit(request);
-        let race = Race::new(&device, &runner.program, &runner.values, &modelled).unwrap();
-        assert_eq!(race.trial.items, 3);
-        assert!(race.is_right(&fit(&Request { fusion: Fusion::None, ..request.clone() })).unwrap());
+        let trial = trial_of(&device, (&runner.program, &runner.values), &runner.program.first);
+        assert_eq!(trial.items, 3);
+        let referee = Referee::new(trial, &fit(request)).unwrap();
+        let unfused = Request { fusion: Fusion::None, ..request.clone() };
+        assert!(referee.accepts(&fit(&unfused)).unwrap());
 
         // It leaves the imaginary parts unwritten.
         let mut wrong = request.clone();
         wrong.operations.pop();
-        assert!(!race.is_right(&fit(&wrong)).unwrap());
+        assert!(!referee.accepts(&fit(&wrong)).unwrap());
     }
 }

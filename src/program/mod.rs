@@ -6,6 +6,7 @@
 
 mod axes;
 mod builder;
+mod candidates;
 mod end;
 mod host;
 mod measure;

@@ -9,8 +9,8 @@ use super::end::End;
 use super::progress::Progress;
 use super::region::{Borrowed, Held};
 use super::stage::{Context, Parts, Stage};
+use super::tuning::{Job, prepare_all};
 use super::values::Values;
-use crate::engine::parallel::map_in_parallel;
 use crate::error::{Error, Result};
 use crate::{Description, Device, Queue};
 
@@ -35,22 +35,13 @@ impl Runner {
             program.spread_few_items(device.limits());
             reducers.extend(program.reducer.as_mut().map(|it| it.compile(device)).transpose()?);
         }
-        let stages: Vec<_> =
-            programs.iter().flat_map(|it| it.stages().map(move |stage| (it, stage))).collect();
-        let prepare = |(program, stage): (&Program, &Stage)| {
-            program.prepare(
-                device,
-                stage,
-                &program.values,
-                stage.variant(program.options.in_place, None),
-            )
-        };
-        // A measurement would time whatever runs beside it.
-        let prepared = match programs.iter().any(|program| program.options.measures) {
-            true => stages.into_iter().map(prepare).collect(),
-            false => map_in_parallel(stages, prepare),
-        };
-        let prepared: Vec<_> = prepared.into_iter().collect::<Result<_>>()?;
+        let jobs = programs.iter().flat_map(|program| {
+            program.stages().map(move |stage| {
+                let variant = stage.variant(program.options.in_place, None);
+                Job { program, stage, values: &program.values, variant }
+            })
+        });
+        let prepared = prepare_all(device, &Vec::from_iter(jobs))?;
         let description = Arc::new(Description::new(&prepared, reducers));
         let runner = |mut program: Program| Self {
             values: std::mem::take(&mut program.values).into(),

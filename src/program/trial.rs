@@ -11,6 +11,9 @@ use crate::plan::{Format, Number};
 use crate::room::host_zeros;
 use crate::{Queue, View, ViewMut, f16};
 
+/// Long enough to look like noise to any transform's tile, and a prime, so that no stride matches it.
+const PERIOD: usize = 262_147;
+
 /// An array on the host, seen as its real numbers.
 pub(super) struct Numbers {
     format: Format,
@@ -30,6 +33,24 @@ impl Numbers {
         let mut numbers = Self { format, bytes: host_zeros(buffer.len())? };
         fill(&mut numbers);
         buffer.write(&numbers.bytes)?;
+        Ok(Held::whole(View::from(&buffer).allocation().clone(), format))
+    }
+
+    /// Device memory for `len` elements, in which numbers from `next` recur. That spares the host
+    /// from making and holding them all.
+    pub(super) fn upload_repeating(
+        queue: &Queue,
+        format: Format,
+        len: usize,
+        mut next: impl FnMut() -> f64,
+    ) -> Result<Held> {
+        let mut buffer = queue.device().uninitialized(len.saturating_mul(format.size()))?;
+        let mut period = Self { format, bytes: host_zeros(len.min(PERIOD) * format.size())? };
+        (0..period.len()).for_each(|at| period.set(at, next()));
+        for start in (0..buffer.len()).step_by(PERIOD * format.size()) {
+            let bytes = period.bytes.len().min(buffer.len() - start);
+            buffer.view_mut(start..start + bytes)?.write(&period.bytes[..bytes])?;
+        }
         Ok(Held::whole(View::from(&buffer).allocation().clone(), format))
     }
 
@@ -97,13 +118,20 @@ impl Trial<'_> {
     /// # Safety
     /// As for [`Self::run`].
     pub(super) unsafe fn result(&self, executable: &Executable) -> Result<Numbers> {
-        let [input, output] = [&self.input, &self.output]
-            .map(|held| View::<u8>::new(&held.allocation, &self.queue, 0, held.allocation.bytes()));
-        let mut target = ViewMut::assume_exclusive(output);
-        if executable.request.in_place { target.copy_from(input) } else { target.fill(0) }?;
+        self.reset_output(executable.request.in_place)?;
         // SAFETY: the caller's promise.
         unsafe { self.run(executable, 1) }?;
-        Ok(Numbers { format: self.output.format, bytes: output.to_vec()? })
+        Ok(Numbers { format: self.output.format, bytes: self.bytes_of(&self.output).to_vec()? })
+    }
+
+    /// Gives the output a copy of the input for a run in place, or else zeros.
+    pub(super) fn reset_output(&self, in_place: bool) -> Result<()> {
+        let mut output = ViewMut::assume_exclusive(self.bytes_of(&self.output));
+        if in_place { output.copy_from(self.bytes_of(&self.input)) } else { output.fill(0) }
+    }
+
+    fn bytes_of<'a>(&'a self, held: &'a Held) -> View<'a, u8> {
+        View::new(&held.allocation, &self.queue, 0, held.allocation.bytes())
     }
 
     /// Runs it so many times, and waits.

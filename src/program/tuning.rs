@@ -1,17 +1,97 @@
 //! Finds a stage's kernels: those that a measurement chose, or else the cost model's.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::stage::{Stage, Variant};
 use super::values::Values;
 use super::{Program, measure, self_check};
 use crate::Device;
+use crate::engine::parallel::map_in_parallel;
 use crate::engine::{Executable, Preparation, proven_limits};
 use crate::error::Result;
 use crate::plan::ir::request::{Operation, Request};
-use crate::plan::{Limits, Plan};
-use crate::runtime::interrupt;
+use crate::plan::{Limits, PLANNER_VERSION, Plan};
+
+/// About how long it takes to build a plan that measures. A CPU's kernels are slower both to
+/// compile and to time.
+const TIME_ON_GPU: Duration = Duration::from_secs(7);
+const TIME_ON_CPU: Duration = Duration::from_secs(20);
+
+/// A stage to find kernels for.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub(super) program: &'a Program,
+    pub(super) stage: &'a Stage,
+    pub(super) values: &'a Values,
+    pub(super) variant: Variant,
+}
+
+/// Plans and compiles the stages of one plan side by side, unless this process already has. Those
+/// that are to be measured then take turns, and share the time that is left.
+pub(super) fn prepare_all(
+    device: &Device,
+    jobs: &[Job<'_>],
+) -> Result<Vec<(Arc<Executable>, Preparation)>> {
+    let (start, is_gpu) = (Instant::now(), device.limits().is_gpu);
+    let end = start + if is_gpu { TIME_ON_GPU } else { TIME_ON_CPU };
+    let unmeasured = map_in_parallel(jobs.to_vec(), |job| -> Result<_> {
+        let (request, stored) = job.program.request_and_stored_plan(device, job.stage, job.variant);
+        let share = if stored.is_none() { job.share_of_time() } else { 0 };
+        Ok((job.checked(device, &request, stored)?, share))
+    });
+    let unmeasured = unmeasured.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut shares_left: u32 = unmeasured.iter().map(|(_, share)| share).sum();
+    let mut prepared = Vec::new();
+    for (job, ((mut executable, mut compiled), share)) in jobs.iter().zip(unmeasured) {
+        if share > 0 {
+            let now = Instant::now();
+            let deadline = now + end.saturating_duration_since(now) * share / shares_left;
+            (executable, compiled) = (job.measured(device, &executable, deadline)?, true);
+            shares_left -= share;
+        }
+        executable.plan.items_within(job.program.options.scratch_limit, 1)?;
+        job.stage.executable(job.variant).get_or_init(|| executable.clone());
+        prepared.push((executable, Preparation { time: start.elapsed(), compiled }));
+    }
+    Ok(prepared)
+}
+
+impl Job<'_> {
+    /// For measuring. A stage that transforms nothing has little to choose from.
+    fn share_of_time(&self) -> u32 {
+        let mut axes = self.stage.request.operations.iter().flat_map(Operation::axes);
+        u32::from(self.stage.options.measures) * if axes.next().is_some() { 4 } else { 1 }
+    }
+
+    /// Kernels that have passed the self-check, and whether a compiler ran.
+    fn checked(
+        &self,
+        device: &Device,
+        request: &Request,
+        chosen: Option<Plan>,
+    ) -> Result<(Arc<Executable>, bool)> {
+        let mut compiled = false;
+        let executable = Executable::prepare(device, request, chosen, &mut compiled)?;
+        self_check::ensure_passed(device, self.program, &executable)?;
+        Ok((executable, compiled))
+    }
+
+    /// The fastest kernels that are found, whose plan is also stored.
+    fn measured(
+        &self,
+        device: &Device,
+        modelled: &Executable,
+        deadline: Instant,
+    ) -> Result<Arc<Executable>> {
+        let (program, limits, request) = (self.program, device.limits(), &*modelled.request);
+        let earlier = program.stored_plan(device, request, &program.record_name(limits, request));
+        let fastest = measure::fastest_plan(device, *self, modelled, earlier, deadline)?;
+        device
+            .store_record(&program.full_record_name(limits, request), fastest.record().as_bytes());
+        Ok(self.checked(device, request, Some(fastest))?.0)
+    }
+}
 
 impl Program {
     /// Plans and compiles one of its stages, unless this process already has.
@@ -22,52 +102,44 @@ impl Program {
         values: &Values,
         variant: Variant,
     ) -> Result<(Arc<Executable>, Preparation)> {
-        let (start, mut compiled) = (Instant::now(), false);
-        let (request, mut chosen) = self.request_and_stored_plan(device, stage, variant);
-        let mut checked = |chosen| -> Result<_> {
-            let executable = Executable::prepare(device, &request, chosen, &mut compiled)?;
-            self_check::ensure_passed(device, self, &executable).map(|()| executable)
-        };
-        let measures = chosen.is_none() && stage.options.measures;
-        if measures {
-            let fastest = measure::fastest_plan(device, self, values, &*checked(None)?)?;
-            // An interrupted measurement has passed over candidates.
-            interrupt::check()?;
-            device.store_record(
-                &self.record_name(device.limits(), &request),
-                fastest.record().as_bytes(),
-            );
-            chosen = Some(fastest);
-        }
-        let executable = checked(chosen)?;
-        executable.plan.items_within(self.options.scratch_limit, 1)?;
-        stage.executable(variant).get_or_init(|| executable.clone());
-        Ok((executable, Preparation { time: start.elapsed(), compiled: compiled || measures }))
+        Ok(prepare_all(device, &[Job { program: self, stage, values, variant }])?.remove(0))
     }
 
-    /// A measured plan serves calls on any number of items.
+    /// A plan that version 0.1 measured serves calls on any number of items, until their class is
+    /// measured again.
     pub(super) fn request_and_stored_plan(
         &self,
         device: &Device,
         stage: &Stage,
         variant: Variant,
     ) -> (Request, Option<Plan>) {
-        let mut request = stage.request(variant.in_place);
-        let stored = self.stored_plan(device, &request);
-        request.has_few_items =
-            variant.has_few_items && stored.is_none() && !stage.options.measures;
-        (request, stored)
+        let (limits, for_many) = (device.limits(), stage.request(variant.in_place));
+        let request = Request { has_few_items: variant.has_few_items, ..for_many.clone() };
+        let stored = self.stored_plan(device, &request, &self.full_record_name(limits, &request));
+        if stored.is_some() || stage.options.measures {
+            return (request, stored);
+        }
+        match self.stored_plan(device, &for_many, &self.record_name(limits, &for_many)) {
+            None => (request, None),
+            released => (for_many, released),
+        }
     }
 
     /// What an earlier measurement chose, if it fits the device and the limit on scratch.
-    pub(super) fn stored_plan(&self, device: &Device, request: &Request) -> Option<Plan> {
-        let record = device.load_record(&self.record_name(device.limits(), request))?;
+    fn stored_plan(&self, device: &Device, request: &Request, name: &str) -> Option<Plan> {
+        let record = device.load_record(name)?;
         let plan =
             Plan::from_record(request, &proven_limits(device), str::from_utf8(&record).ok()?)?;
         plan.items_within(self.options.scratch_limit, 1).is_ok().then_some(plan)
     }
 
-    /// Stored results are found by this name, so its form never changes.
+    /// What a measurement is stored under.
+    fn full_record_name(&self, limits: &Limits, request: &Request) -> String {
+        let class = if request.has_few_items { "few" } else { "many" };
+        format!("{} items {class} planner {PLANNER_VERSION}", self.record_name(limits, request))
+    }
+
+    /// Version 0.1 stored its results under this name alone, so its form never changes.
     pub(crate) fn record_name(&self, limits: &Limits, request: &Request) -> String {
         let Request { shape, input, output, operations, in_place, .. } = request;
         let work = match &self.plain {
@@ -93,5 +165,42 @@ impl Program {
             limits.local_memory,
             limits.portable,
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Fft;
+
+    #[test]
+    fn each_class_of_batch_finds_its_own_record_before_one_of_version_0_1() {
+        let folder = tempfile::tempdir().unwrap();
+        let device = Device::builder().cache_folder(folder.path()).portable(true).open().unwrap();
+        let program = Fft::<f32>::builder([64]).programs().unwrap().remove(0);
+        let (limits, for_many) = (device.limits(), program.first.request(false));
+        let store = |name: &str, group_size: usize| {
+            let record = format!("clspectra tuning 1\naxis 64\nlaunch 8 0 0 0 1 {group_size} 0\n");
+            device.store_record(name, record.as_bytes());
+        };
+        let name = |has_few_items| {
+            program.full_record_name(limits, &Request { has_few_items, ..for_many.clone() })
+        };
+        let found = || {
+            [true, false].map(|has_few_items| {
+                let variant = Variant { in_place: false, has_few_items };
+                let (_, plan) = program.request_and_stored_plan(&device, &program.first, variant);
+                plan.map(|plan| plan.launches[0].geometries[0].group_size)
+            })
+        };
+        let version = |number: u32| format!("planner {number}");
+        store(&name(true).replace(&version(PLANNER_VERSION), &version(PLANNER_VERSION - 1)), 2);
+        assert_eq!(found(), [None, None]);
+        store(&name(false), 3);
+        assert_eq!(found(), [None, Some(3)]);
+        store(&program.record_name(limits, &for_many), 5);
+        assert_eq!(found(), [Some(5), Some(3)]);
+        store(&name(true), 7);
+        assert_eq!(found(), [Some(7), Some(3)]);
     }
 }

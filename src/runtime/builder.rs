@@ -8,7 +8,9 @@ use super::context::Context;
 use super::device::{Device, Settings};
 use super::disk_cache::DiskCache;
 use super::info::DeviceInfo;
+use super::profile::DeviceProfile;
 use crate::error::{Error, ErrorKind, Result};
+use crate::plan::Limits;
 use crate::plan::hardware::{DeviceKind, GPU_DRIVER_ADVICE};
 
 /// Options for opening a [`Device`]. What is set here wins over the environment.
@@ -83,6 +85,11 @@ impl DeviceBuilder {
         Self { portable: Some(portable), ..self }
     }
 
+    /// The profile that `device` would plan with if it were opened with these options.
+    pub fn profile_of(&self, device: &DeviceInfo) -> DeviceProfile {
+        DeviceProfile::find(&self.disk_cache(device), &self.lowered_limits(device))
+    }
+
     /// Opens the device.
     pub fn open(self) -> Result<Device> {
         self.open_in_turn(0)
@@ -112,15 +119,25 @@ impl DeviceBuilder {
         if self.max_group_size == Some(0) || self.max_allocation == Some(0) {
             return Err(Error::invalid("max_group_size and max_allocation must be at least 1"));
         }
-        let mut limits = context.info.limits.clone();
+        let (mut limits, disk) =
+            (self.lowered_limits(&context.info), self.disk_cache(&context.info));
+        limits.profile = DeviceProfile::find(&disk, &limits).figures;
+        Ok(Settings { context, limits, disk })
+    }
+
+    fn lowered_limits(&self, device: &DeviceInfo) -> Limits {
+        let mut limits = device.limits.clone();
         lower(&mut limits.max_group_size, self.max_group_size);
         lower(&mut limits.local_memory, self.max_local_memory);
         lower(&mut limits.max_allocation, self.max_allocation);
         limits.local_memory_cap = self.max_local_memory;
         let is_asked_for = self.variable("CLSPECTRA_PORTABLE").is_some_and(|it| !switches_off(&it));
         limits.portable = self.portable.unwrap_or(is_asked_for);
-        let disk = DiskCache::new(self.resolve_cache_folder(), &context.info.identity());
-        Ok(Settings { context, limits, disk })
+        limits
+    }
+
+    fn disk_cache(&self, device: &DeviceInfo) -> DiskCache {
+        DiskCache::new(self.resolve_cache_folder(), &device.identity())
     }
 
     fn resolve_cache_folder(&self) -> Option<PathBuf> {

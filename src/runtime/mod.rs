@@ -17,6 +17,7 @@ mod kernel;
 mod lent;
 mod memory_cache;
 mod pinned;
+mod profile;
 mod queue;
 mod stacks;
 #[cfg(test)]
@@ -32,6 +33,7 @@ pub use builder::DeviceBuilder;
 pub use device::Device;
 pub use info::DeviceInfo;
 pub use pinned::PinnedBuffer;
+pub use profile::DeviceProfile;
 pub use queue::Queue;
 pub use timeline::Event;
 pub use view::{View, ViewMut};

@@ -105,8 +105,7 @@ fn any_plan_can_be_kept_as_a_record() {
     assert!(Plan::new(&chain[0], limits).unwrap().launches.iter().any(|launch| launch.is_chain()));
     let others =
         cases::small().into_iter().chain(cases::large()).flat_map(|(_, requests)| requests);
-    // A measured plan serves every batch, so the variant for few items has no record.
-    for request in others.chain(chain).filter(|request| !request.has_few_items) {
+    for request in others.chain(chain) {
         let plan = Plan::new(&request, limits).unwrap();
         let kept = Plan::from_record(&request, limits, &plan.record());
         assert_eq!(kept.map(|kept| kept.launches), Some(plan.launches), "{request:?}");

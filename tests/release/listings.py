@@ -58,7 +58,9 @@ def flags(*subcommand):
     (usage,) = re.findall(r"^Usage: .*", text, re.MULTILINE)
     required = re.sub(r"\[.*?\]", "", usage.removeprefix(f"Usage: {prefix}"))
     required = re.sub(r"<.*?>(\.\.\.)?", "VALUE", required).split()
-    return lines | {f"{prefix}: needs only {' '.join(required) or 'its name'}"}
+    # An argument that has become optional can still be given.
+    enough = [required, required + ["VALUE"] * len(re.findall(r"\[(?!OPTIONS)\w+\]", usage))]
+    return lines | {f"{prefix}: needs only {' '.join(words) or 'its name'}" for words in enough}
 
 
 def c_header(text):

@@ -37,11 +37,15 @@ fn store_as_released(device: &Device, folder: &Path, name: &str, record: &str) {
     fs::write(folder.join(format!("{id:032x}.clspectra")), contents).unwrap();
 }
 
+fn small_device(folder: &Path) -> Result<Device> {
+    let limits = Device::builder().portable(true).max_group_size(16).max_local_memory(16 << 10);
+    limits.cache_folder(folder).open()
+}
+
 /// The record has groups of seven work-items, which the cost model would not choose.
 fn assert_found(name: &str, lines: &str, plan: fn(&Device) -> Result<Description>) -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
-    let limits = Device::builder().portable(true).max_group_size(16).max_local_memory(16 << 10);
-    let device = limits.cache_folder(folder.path()).open()?;
+    let device = small_device(folder.path())?;
     let is_tuned = || plan(&device).map(|plan| plan.to_string().contains("on 7 work-items"));
     assert!(!is_tuned()?);
     let (name, record) =
@@ -76,4 +80,33 @@ fn a_tuned_lattice_is_found() -> Result<()> {
         "axis 4\naxis 12\nlaunch 4 0 0 0 1 7 0\n",
         |device| Ok(Fft::<f32>::on_lattice(Hexagon::new(4)?).build(device)?.describe()),
     )
+}
+
+/// On a GPU, one item of this size would otherwise get kernels of its own.
+#[test]
+fn a_tuned_transform_is_found_for_a_single_item() -> Result<()> {
+    assert_found(
+        "fft [128, 128] axes [0, 1] bytes [8, 8] strides [128, 1] [128, 1] distances 16384 16384 inverse false in-place false",
+        "axis 128\naxis 128\nlaunch 8 0 0 0 1 7 0\nlaunch 8 0 0 0 1 7 0\n",
+        |device| Ok(Fft::<f32>::builder([128, 128]).batch(1).build(device)?.describe()),
+    )
+}
+
+#[test]
+fn a_new_measurement_takes_the_place_of_the_releases() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let (device, builder) = (small_device(folder.path())?, Fft::<f32>::builder([2]).batch(2));
+    let name = "fft [2] axes [0] bytes [8, 8] strides [1] [1] distances 2 2 inverse false in-place false limits 16 16384 true";
+    store_as_released(
+        &device,
+        folder.path(),
+        name,
+        "clspectra tuning 1\naxis 2\nlaunch 4 0 0 0 1 7 0\n",
+    );
+    assert!(builder.build(&device)?.describe().to_string().contains("on 7 work-items"));
+    let measured = builder.clone().measure().build(&device)?.describe();
+    assert!(!measured.cache_hit());
+    assert_eq!(builder.build(&device)?.describe().sources(), measured.sources());
+    assert!(builder.measure().build(&device)?.describe().cache_hit());
+    Ok(())
 }

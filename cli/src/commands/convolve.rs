@@ -32,7 +32,7 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Mode {
+pub enum Mode {
     /// All n + m - 1
     Full,
     /// The n in the middle

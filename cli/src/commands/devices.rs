@@ -23,19 +23,26 @@ impl Options {
         // The list is most needed when the chosen device does not open.
         let chosen = choice.open().map(|device| device.info().index());
         let is_chosen = |device: &DeviceInfo| chosen.as_ref().is_ok_and(|&i| i == device.index());
+        let profile = |device: &DeviceInfo| match choice.builder().profile_of(device).is_measured()
+        {
+            true => "measured",
+            false => "estimated",
+        };
         output::print(&if self.json {
-            let devices: Vec<Value> = devices.iter().map(|d| describe(d, is_chosen(d))).collect();
+            let devices: Vec<Value> =
+                devices.iter().map(|d| describe(d, profile(d), is_chosen(d))).collect();
             format!("{:#}\n", json!({ "format_version": FORMAT_VERSION, "devices": devices }))
         } else {
             let mark = |device| if is_chosen(device) { '*' } else { ' ' };
-            devices.iter().map(|d| format!("{} {}: {d}\n", mark(d), d.index())).collect()
+            let line = |d| format!("{} {}: {d}, profile {}\n", mark(d), d.index(), profile(d));
+            devices.iter().map(line).collect()
         })?;
         chosen?;
         Ok(())
     }
 }
 
-fn describe(device: &DeviceInfo, is_chosen: bool) -> Value {
+fn describe(device: &DeviceInfo, profile: &str, is_chosen: bool) -> Value {
     json!({
         "index": device.index(),
         "selected": is_chosen,
@@ -51,6 +58,7 @@ fn describe(device: &DeviceInfo, is_chosen: bool) -> Value {
         "global_memory": device.global_memory(),
         "local_memory": device.local_memory(),
         "max_allocation": device.max_allocation(),
+        "profile": profile,
         "why_unusable": device.why_unusable(),
     })
 }

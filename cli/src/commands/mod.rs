@@ -44,7 +44,7 @@ enum Command {
     Spectrogram(spectrogram::Options),
     /// Count an image's brightness, or the values of an array or a recording
     Histogram(histogram::Options),
-    /// Find the fastest kernels for some shapes on this device, and keep them for later plans
+    /// Measure this device, or find its fastest kernels for some shapes, for later plans
     Tune(tune::Options),
     /// Time transforms, pipelines, histograms and transfers, and check their results
     Bench(bench::Options),

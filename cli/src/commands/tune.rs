@@ -6,19 +6,27 @@ use std::time::{Duration, Instant};
 use std::{fs, iter};
 
 use anyhow::{Context, Result};
-use clap::Args;
-use clspectra::{Buffer, Complex, Description, Device, DeviceKind, Fft, FftBuilder, RealFft};
+use clap::{ArgGroup, Args};
+use clspectra::{
+    Buffer, Complex, Convolution, Convolvable, Description, Device, DeviceKind, Fft, FftBuilder,
+    RealFft,
+};
 
 use super::DeviceChoice;
+use super::convolve::Mode;
 use crate::array::{Real, element_count};
 use crate::{axes, output, progress};
 
+const NOISE_BLOCK: usize = 1 << 19;
+
 #[derive(Args)]
+#[command(group(ArgGroup::new("of_shapes").multiple(true).requires("shapes")
+    .args(["real", "f64", "in_place", "axes", "batch", "filter"])))]
 pub struct Options {
-    /// The shape of one item of a batch, such as 1000 or 1080x1920
-    #[arg(value_name = "SHAPE", required = true, value_parser = parse_shape)]
+    /// The shape of one item of a batch, such as 1000 or 1080x1920. With none, the device itself is measured
+    #[arg(value_name = "SHAPE", value_parser = parse_shape)]
     shapes: Vec<Shape>,
-    /// Transforms between real samples and half spectra
+    /// Transforms between real samples and half spectra, or convolutions of real samples
     #[arg(long)]
     real: bool,
     /// In double precision
@@ -33,6 +41,12 @@ pub struct Options {
     /// The items in a call [default: enough to keep the device busy]
     #[arg(long, value_name = "N")]
     batch: Option<NonZeroUsize>,
+    /// Convolutions of each shape with one filter of this shape
+    #[arg(long, value_name = "SHAPE", value_parser = parse_shape, conflicts_with = "in_place")]
+    filter: Option<Shape>,
+    /// Which results the convolutions give, for n points of input and m of filter
+    #[arg(long, value_enum, default_value_t = Mode::Full, requires = "filter")]
+    mode: Mode,
 }
 
 #[derive(Clone)]
@@ -61,6 +75,12 @@ impl Options {
                 output::remark("the disk cache is off, so nothing is kept; see CLSPECTRA_CACHE")
             }
             Some(folder) => check_writable(folder)?,
+        }
+        if self.shapes.is_empty() {
+            let profile = progress::spin("measuring the device", || devices[1].measure_profile());
+            let profile = profile.context("cannot measure the device")?;
+            let estimate = choice.builder().no_disk_cache().profile_of(devices[1].info());
+            output::print(&format!("{estimate}\n{profile}\n"))?;
         }
         for (Shape { text, lengths }, axes) in self.shapes.iter().zip(&axes) {
             let job = Job { options: &self, lengths, axes };
@@ -122,8 +142,46 @@ impl Job<'_> {
         if measures { builder.measure() } else { builder }
     }
 
-    /// The mean time of a forward and an inverse call.
+    /// The time of a call, and the plan that made it.
     fn time<T: Real>(
+        &self,
+        device: &Device,
+        batch: usize,
+        measures: bool,
+    ) -> Result<(Duration, Description)> {
+        match &self.options.filter {
+            None => self.time_transform::<T>(device, batch, measures),
+            Some(filter) if self.options.real => {
+                self.time_convolution(device, batch, measures, &filter.lengths, |re: T| re)
+            }
+            Some(filter) => {
+                let element = |re: T| Complex::from(re);
+                self.time_convolution(device, batch, measures, &filter.lengths, element)
+            }
+        }
+    }
+
+    fn time_convolution<T: Real, E: Convolvable>(
+        &self,
+        device: &Device,
+        batch: usize,
+        measures: bool,
+        filter: &[usize],
+        element: fn(T) -> E,
+    ) -> Result<(Duration, Description)> {
+        let builder = Convolution::<E>::builder(self.lengths, filter).axes(self.axes);
+        let builder = builder.mode(self.options.mode.into());
+        let builder = if measures { builder.measure() } else { builder };
+        builder.check()?;
+        let len = |shape| element_count(shape).unwrap_or(usize::MAX);
+        let plan = builder.build(device, &noise(device, len(filter), element)?)?;
+        let signals = noise(device, batch.saturating_mul(len(self.lengths)), element)?;
+        let mut results = device.zeros::<E>(plan.output_len(signals.len())?)?;
+        Ok((least_time(device, || plan.run(&signals, &mut results))?, plan.describe()))
+    }
+
+    /// The time is the mean of a forward and an inverse call.
+    fn time_transform<T: Real>(
         &self,
         device: &Device,
         batch: usize,
@@ -139,22 +197,22 @@ impl Job<'_> {
             let len = if in_place { 2 * plan.spectrum_len() } else { plan.sample_len() };
             let mut data = noise(device, batch.saturating_mul(len), |sample| sample)?;
             let mut spectra = spare(plan.spectrum_len())?;
-            let time = time_round_trips(device, || match in_place {
+            let time = least_time(device, || match in_place {
                 true => plan.forward_in_place(&mut data).and(plan.inverse_in_place(&mut data)),
                 false => plan.forward(&data, &mut spectra).and(plan.inverse(&spectra, &mut data)),
             })?;
-            Ok((time, plan.describe()))
+            Ok((time / 2, plan.describe()))
         } else {
             let plan = self.configure(Fft::<T>::builder(self.lengths), batch, measures);
             let plan = plan.build(device)?;
             let mut data =
                 noise(device, batch.saturating_mul(plan.item_len()), |re: T| Complex::from(re))?;
             let mut spectra = spare(plan.item_len())?;
-            let time = time_round_trips(device, || match in_place {
+            let time = least_time(device, || match in_place {
                 true => plan.forward_in_place(&mut data).and(plan.inverse_in_place(&mut data)),
                 false => plan.forward(&data, &mut spectra).and(plan.inverse(&spectra, &mut data)),
             })?;
-            Ok((time, plan.describe()))
+            Ok((time / 2, plan.describe()))
         }
     }
 }
@@ -164,23 +222,26 @@ fn noise<T: Real, E: clspectra::Element>(
     len: usize,
     element: fn(T) -> E,
 ) -> Result<Buffer<E>> {
-    // The device refuses a size that is too large, where the host might abort.
     let mut buffer = device.zeros(len)?;
     let values = iter::repeat_with(|| element(T::nearest(fastrand::f32() - 0.5)));
-    buffer.write(&Vec::from_iter(values.take(len)))?;
+    // Making fresh noise for all of it would take longer than the timings.
+    let block = Vec::from_iter(values.take(len.min(NOISE_BLOCK)));
+    for start in (0..len).step_by(NOISE_BLOCK) {
+        let count = block.len().min(len - start);
+        buffer.view_mut(start..start + count)?.write(&block[..count])?;
+    }
     Ok(buffer)
 }
 
-/// Half the least time that `round_trip` takes.
-fn time_round_trips(
+fn least_time(
     device: &Device,
-    mut round_trip: impl FnMut() -> clspectra::Result<()>,
+    mut call: impl FnMut() -> clspectra::Result<()>,
 ) -> Result<Duration> {
     let mut time = |calls: u32| -> Result<Duration> {
         let start = Instant::now();
-        (0..calls).try_for_each(|_| round_trip())?;
+        (0..calls).try_for_each(|_| call())?;
         device.finish()?;
-        Ok(start.elapsed() / (2 * calls))
+        Ok(start.elapsed() / calls)
     };
     time(1)?;
     let calls = Duration::from_millis(10).div_duration_f64(time(1)?).clamp(1.0, 200.0) as u32;

@@ -1,6 +1,6 @@
 //! `tune`
 
-use clspectra::{Device, RealFft};
+use clspectra::{Convolution, ConvolutionMode, Device, RealFft};
 
 use crate::support::Folder;
 
@@ -28,6 +28,32 @@ fn later_plans_find_what_was_measured() {
 }
 
 #[test]
+fn later_convolutions_find_what_was_measured() {
+    let folder = Folder::new();
+    let (succeeded, times, remarks) =
+        tune(&folder, "cache", "3 --filter 2 --mode same --real --batch 2");
+    assert!(succeeded && times.contains("\n3, batch 2: "), "{times}{remarks}");
+    let device = Device::builder().cache_folder(folder.path("cache")).open().unwrap();
+    let builder = Convolution::<f32>::builder([3], [2]).mode(ConvolutionMode::Same).measure();
+    let plan = builder.build(&device, &device.upload(&[1.0, 2.0]).unwrap()).unwrap();
+    assert!(plan.describe().cache_hit());
+}
+
+#[test]
+fn with_no_shape_the_device_is_measured() {
+    let folder = Folder::new();
+    let listed = |flags: &str| {
+        let mut command = folder.command(&format!("devices {flags}"));
+        String::from_utf8(command.env("CLSPECTRA_CACHE", "cache").output().unwrap().stdout).unwrap()
+    };
+    assert!(listed("").contains("profile estimated") && !listed("--json").contains("measured"));
+    let (succeeded, figures, remarks) = tune(&folder, "cache", "");
+    assert!(succeeded && figures.contains("\nmeasured: memory "), "{figures}{remarks}");
+    assert!(listed("").contains("profile measured"));
+    assert!(listed("--json").contains(r#""profile": "measured""#));
+}
+
+#[test]
 fn a_cache_that_keeps_nothing_is_reported() {
     let folder = Folder::with("file", "");
     let (succeeded, times, remarks) = tune(&folder, "off", "2 --batch 1");
@@ -43,7 +69,17 @@ fn impossible_shapes_are_refused() {
     folder.refuses("tune 8x8 8 --axes 1", "no axis 1");
     folder.refuses("tune 4294967296x4294967296", "cannot tune");
     folder.refuses("tune 2 --batch 9999999999999999999", "cannot tune");
-    for misuse in ["", "0", "8x", "eight", "8 --batch 0"] {
+    folder.refuses("tune 8 --filter 3x3", "the same number of axes");
+    for misuse in [
+        "--real",
+        "--filter 3",
+        "0",
+        "8x",
+        "eight",
+        "8 --batch 0",
+        "8 --mode same",
+        "8 --filter 3 --in-place",
+    ] {
         let output = folder.command(&format!("tune {misuse}")).output().unwrap();
         assert_eq!(output.status.code(), Some(2), "{misuse}");
     }

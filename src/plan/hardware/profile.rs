@@ -20,6 +20,14 @@ pub struct Profile {
     pub local_bandwidth: usize,
 }
 
+const HEADER: &str = "clspectra profile 1";
+const NAMES: [&str; 6] =
+    ["bandwidth", "cache_bytes", "launch_nanos", "f32_rate", "f64_rate", "local_bandwidth"];
+/// A record with a larger figure is damaged.
+const MOST_FIGURE: usize = 1 << 30;
+/// Measured figures are rounded to so many steps for each factor of 2.
+const STEPS_PER_DOUBLING: f64 = 4.0;
+
 /// For drivers that report no clock, or a made-up one.
 const USUAL_MHZ: usize = 1500;
 const LEAST_BELIEVED_MHZ: usize = 400;
@@ -75,6 +83,46 @@ impl Profile {
             f64_rate: (f32_rate / f32_per_f64).max(1),
             local_bandwidth: per_nanosecond(unit.local_bytes),
         }
+    }
+
+    /// Rounds so coarsely that noise seldom moves a plan. The steps count from the `estimate`, so
+    /// a figure that bears it out moves none. The cache is only measured at a few sizes anyway.
+    pub(crate) fn rounded(&self, estimate: &Self) -> Self {
+        let (measured, estimate) = (self.figures(), estimate.figures());
+        let rounded = std::array::from_fn(|at| {
+            let (measured, estimate) = (measured[at] as f64, estimate[at] as f64);
+            let steps = ((measured / estimate).log2() * STEPS_PER_DOUBLING).round();
+            let figure = estimate * (steps / STEPS_PER_DOUBLING).exp2();
+            (figure.round() as usize).clamp(1, MOST_FIGURE)
+        });
+        Self { cache_bytes: self.cache_bytes.min(MOST_FIGURE), ..Self::from_figures(rounded) }
+    }
+
+    /// As text. docs/tuning.md has the format.
+    pub(crate) fn record(&self) -> String {
+        let lines = NAMES.iter().zip(self.figures());
+        lines.fold(format!("{HEADER}\n"), |text, (name, figure)| format!("{text}{name} {figure}\n"))
+    }
+
+    /// `None` unless the record is whole.
+    pub(crate) fn from_record(record: &str) -> Option<Self> {
+        let lines = record.strip_prefix(HEADER)?.strip_prefix('\n')?.strip_suffix('\n')?.lines();
+        let figures = NAMES.iter().zip(lines).map(|(name, line)| {
+            let figure = line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok();
+            figure.filter(|figure| (1..=MOST_FIGURE).contains(figure))
+        });
+        Some(Self::from_figures(figures.collect::<Option<Vec<_>>>()?.try_into().ok()?))
+    }
+
+    /// In the order of [`NAMES`].
+    fn figures(&self) -> [usize; 6] {
+        let Self { bandwidth, cache_bytes, launch_nanos, f32_rate, f64_rate, .. } = *self;
+        [bandwidth, cache_bytes, launch_nanos, f32_rate, f64_rate, self.local_bandwidth]
+    }
+
+    fn from_figures(figures: [usize; 6]) -> Self {
+        let [bandwidth, cache_bytes, launch_nanos, f32_rate, f64_rate, local_bandwidth] = figures;
+        Self { bandwidth, cache_bytes, launch_nanos, f32_rate, f64_rate, local_bandwidth }
     }
 }
 

@@ -138,3 +138,27 @@ fn a_reported_cache_counts_only_where_it_is_the_last() {
     assert_eq!(cache(neo_arc_a770()), 12 << 20);
     assert_eq!(cache(Answers { global_cache: 4 << 20, ..h100() }), cache(h100()));
 }
+
+#[test]
+fn noise_is_rounded_out_of_a_measured_profile() {
+    let estimate = Profile::estimated(&h100());
+    let rounded = |bandwidth| Profile { bandwidth, ..estimate }.rounded(&estimate);
+    assert_eq!([2800, 3200].map(rounded), [estimate; 2]);
+    assert_eq!([4000, 4400].map(|measured| rounded(measured).bandwidth / 100), [42; 2]);
+    assert_eq!(rounded(0).bandwidth, 1);
+}
+
+#[test]
+fn only_a_whole_record_of_a_profile_is_read() {
+    let record = "clspectra profile 1\nbandwidth 2960\ncache_bytes 25165824\nlaunch_nanos 4000\n\
+                  f32_rate 33000\nf64_rate 16500\nlocal_bandwidth 28000\n";
+    let profile = Profile::from_record(record).unwrap();
+    assert_eq!((profile.cache_bytes, profile.f64_rate), (24 << 20, 16_500));
+    assert_eq!(profile.record(), record);
+    assert!((0..record.len()).all(|len| Profile::from_record(&record[..len]).is_none()));
+    for (right, wrong) in
+        [("profile 1", "profile 2"), ("4000", "0"), ("2960", "-1"), ("16500", "9999999999")]
+    {
+        assert_eq!(Profile::from_record(&record.replace(right, wrong)), None, "{wrong}");
+    }
+}
