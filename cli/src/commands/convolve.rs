@@ -57,7 +57,8 @@ impl From<Mode> for ConvolutionMode {
 impl Options {
     pub fn run(self, device: &DeviceChoice) -> Result<()> {
         let (output, format) = Output::prepare(&self.destination, &ArrayFormat::ALL)?;
-        let (input, kernel) = (self.input.read()?, Input::read(&self.kernel)?);
+        let (input, kernel) =
+            (self.input.read()?, self.input.with_bands(Input::read(&self.kernel)?)?);
         let has_channels_or_pages = !matches!(input, Input::Array(_));
         let sample_rate = self.input.sample_rate(&input);
         let is_recording = matches!(input, Input::Recording(_));

@@ -57,7 +57,7 @@ impl Options {
         let edges = self.edges.as_deref().map(read_edges).transpose()?;
         let mut input = self.input.read()?;
         if let (Input::Picture(picture), false) = (&input, self.per_channel) {
-            picture.warn_of_alpha();
+            picture.warn_of_lost_channels();
         }
         let level_size = self.round_as_pillow(&mut input);
         let (quantity, unit, names) = self.labels(&input);

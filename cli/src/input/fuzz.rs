@@ -127,12 +127,15 @@ fn tiff_files() {
     let mut seeds = Vec::from_iter(pages.map(Page::file));
     seeds.push(made::tiff(b"MM\0+", &[deep.clone(), deep.clone()]));
     seeds.push(made::tiff(b"MM\0*", &[grey.tag(254, &[1]).tag(330, &[0]), deep]));
+    let predicted = Page::new(6, 4, 8, &[&bytes[..24]]).tag(317, &[2]).compressed(32773);
+    seeds.push(predicted.clone().file_with_pixels_first());
+    seeds.push(predicted.text(305, "tifffile.py").file());
     // A bit of a fax can stand for a row of 65535 pixels, each of which gets a byte.
     fuzz("TIFF", 8 << 16, seeds);
 }
 
 #[test]
-fn wav_and_flac_files() {
+fn wav_files() {
     let (data, list) = (chunk(b"data", &noise(48)), chunk(b"LIST", b"odd"));
     let with =
         |format: &[u8]| wav(&[chunk(b"fmt ", format), list.clone(), data.clone(), list.clone()]);
@@ -148,9 +151,15 @@ fn wav_and_flac_files() {
         with(&[&format(0xfffe, 2, 3, 24)[..], extension].concat()),
         wav(&[chunk(b"fmt ", &format(1, 1, 4, 24)), chunk(b"data", &[1, 2, 3, 0])]),
         [b"RF64", &rf64[4..]].concat(),
-        [b"ID3\x04\0\0\0\0\0\x02..", &made::flac(2, &samples, 40)[..]].concat(),
     ];
-    fuzz("WAV and FLAC", 16, seeds);
+    fuzz("WAV", 16, seeds);
+}
+
+#[test]
+fn flac_files() {
+    let samples: Vec<i16> = bytemuck::pod_collect_to_vec(&noise(160));
+    let tagged = [b"ID3\x04\0\0\0\0\0\x02..", &made::flac(2, &samples, 40)[..]].concat();
+    fuzz("FLAC", 16, vec![tagged, made::flac(1, &samples, 0)]);
 }
 
 #[test]
@@ -169,10 +178,22 @@ fn npy_files() {
     fuzz(".npy", 16, seeds);
 }
 
+fn fuzz_pictures(name: &str, format: ImageFormat) {
+    let kinds = [ExtendedColorType::L8, ExtendedColorType::Rgb8];
+    fuzz(name, 1 << 15, kinds.map(|kind| encoded(format, kind)).into());
+}
+
 #[test]
-fn png_bmp_and_jpeg_files() {
-    use ExtendedColorType::{L8, Rgb8};
-    let formats = [ImageFormat::Png, ImageFormat::Bmp, ImageFormat::Jpeg];
-    let seeds = formats.into_iter().flat_map(|format| [L8, Rgb8].map(|kind| encoded(format, kind)));
-    fuzz("PNG, BMP and JPEG", 1 << 15, seeds.collect());
+fn png_files() {
+    fuzz_pictures("PNG", ImageFormat::Png);
+}
+
+#[test]
+fn bmp_files() {
+    fuzz_pictures("BMP", ImageFormat::Bmp);
+}
+
+#[test]
+fn jpeg_files() {
+    fuzz_pictures("JPEG", ImageFormat::Jpeg);
 }

@@ -65,7 +65,7 @@ impl Input {
         let (array, default_rank) = match self {
             Self::Array(array) => (array, 1),
             Self::Picture(picture) => {
-                picture.warn_of_alpha();
+                picture.warn_of_lost_channels();
                 (picture.brightness(), 2)
             }
             Self::Recording(recording) => (progress::spin("reading", || recording.whole())?, 1),

@@ -23,6 +23,9 @@ pub struct InputFile {
     /// Samples a second, such as 48000 or 2.4e6 [default: a recording's own]
     #[arg(long, value_name = "HZ", value_parser = parse_rate, display_order = 92)]
     rate: Option<f64>,
+    /// Take an image's channels as a stack of images, in place of its brightness
+    #[arg(long, display_order = 93)]
+    bands: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -71,7 +74,15 @@ impl InputFile {
             _ if self.iq => bail!("--iq is for recordings; save I and Q as one complex array"),
             _ => {}
         }
-        Ok(input)
+        self.with_bands(input)
+    }
+
+    /// Applies `--bands`, which also holds for a command's second image.
+    pub fn with_bands(&self, input: Input) -> Result<Input> {
+        match input {
+            Input::Picture(picture) if self.bands => picture.split_channels().map(Input::Picture),
+            other => Ok(other),
+        }
     }
 
     /// In hertz, along the last axis of `input`.

@@ -1,9 +1,10 @@
 //! Decoded images, whichever format they came in.
 
 use anyhow::{Result, ensure};
+use bytemuck::Pod;
 use clspectra::num_traits::AsPrimitive;
 
-use crate::array::{Array, Precision, Values, with_numbers};
+use crate::array::{Array, Precision, Values, with_numbers, zeros};
 use crate::output;
 
 /// BT.601's weights of red, green and blue in 16 bits, as Pillow has them.
@@ -17,6 +18,8 @@ pub struct Picture {
     pub channels: usize,
     /// How many measurements that are not colours each page has. Several have one channel each.
     pub bands: usize,
+    /// Whether the file keeps the channels apart, as it would the images of a stack.
+    pub has_planes: bool,
     pub samples: Values,
 }
 
@@ -31,6 +34,7 @@ impl Picture {
             shape: vec![height as usize, width as usize],
             channels,
             bands: 1,
+            has_planes: false,
             samples: samples.into(),
         }
     }
@@ -45,12 +49,28 @@ impl Picture {
         names[..self.channels].iter().map(|&name| name.to_owned()).collect()
     }
 
+    /// Makes each channel a band, alpha included.
+    pub(super) fn split_channels(self) -> Result<Self> {
+        let Self { mut shape, channels: bands @ 2.., samples, .. } = self else { return Ok(self) };
+        let pixels = shape[shape.len() - 2..].iter().product();
+        let samples = with_numbers!(samples, all => to_planes(&all, pixels, bands)?.into());
+        shape.insert(shape.len() - 2, bands);
+        Ok(Self { shape, channels: 1, bands, has_planes: true, samples })
+    }
+
     /// For commands that use only the brightness. Alpha that is the same everywhere holds nothing.
-    pub fn warn_of_alpha(&self) {
+    pub fn warn_of_lost_channels(&self) {
         let alpha = |pixel: usize| self.samples.level((pixel + 1) * self.channels - 1);
         let mut pixels = 0..self.samples.len() / self.channels;
-        if self.channels.is_multiple_of(2) && pixels.any(|pixel| alpha(pixel) != alpha(0)) {
-            output::warn("the image's last channel is taken as alpha, and is left out");
+        if self.has_planes && self.channels >= 3 {
+            output::warn(
+                "the image's planes are marked as colours, so they are mixed into one brightness; \
+                 --bands keeps them apart",
+            );
+        } else if self.channels.is_multiple_of(2) && pixels.any(|pixel| alpha(pixel) != alpha(0)) {
+            output::warn(
+                "the image's last channel is taken as alpha and left out; --bands keeps it",
+            );
         }
     }
 
@@ -76,6 +96,16 @@ impl Picture {
         };
         Array { shape: self.shape, values }
     }
+}
+
+fn to_planes<T: Pod>(interleaved: &[T], pixels: usize, channels: usize) -> Result<Vec<T>> {
+    let mut planes = zeros(&[interleaved.len()])?;
+    for (index, plane) in planes.chunks_mut(pixels).enumerate() {
+        let first = index / channels * channels * pixels + index % channels;
+        let samples = interleaved[first..].iter().step_by(channels);
+        plane.iter_mut().zip(samples).for_each(|(to, &from)| *to = from);
+    }
+    Ok(planes)
 }
 
 fn rounded_brightness<T>(samples: &[T], channels: usize) -> Vec<T>

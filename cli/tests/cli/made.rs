@@ -35,8 +35,12 @@ impl Page {
         self
     }
 
-    pub fn described(mut self, text: &str) -> Self {
-        self.tags.push((270, 2, text.bytes().chain([0]).map(u32::from).collect()));
+    pub fn described(self, text: &str) -> Self {
+        self.text(270, text)
+    }
+
+    pub fn text(mut self, tag: u16, text: &str) -> Self {
+        self.tags.push((tag, 2, text.bytes().chain([0]).map(u32::from).collect()));
         self
     }
 
@@ -61,6 +65,14 @@ impl Page {
     pub fn file(self) -> Vec<u8> {
         tiff(b"II*\0", &[self])
     }
+
+    /// As libtiff lays out a page of one strip: the header, the pixels and then the directory.
+    pub fn file_with_pixels_first(self) -> Vec<u8> {
+        let (pixels, mut file) = (self.blocks.concat(), self.tag(273, &[8]).file());
+        let directory = (8 + pixels.len() as u32).to_le_bytes();
+        file.truncate(file.len() - pixels.len());
+        [&file[..4], &directory, &pixels, &file[8..]].concat()
+    }
 }
 
 /// Each directory comes before its pixels. The tag 330 makes the next page a child of its own.
@@ -81,7 +93,8 @@ pub fn tiff(magic: &[u8; 4], pages: &[Page]) -> Vec<u8> {
         let directory = |start: usize| {
             let next = if index + 1 < pages.len() { start + pixels.len() } else { 0 };
             let starts = (0..sizes.len()).map(|i| start as u32 + sizes[..i].iter().sum::<u32>());
-            let mut page = page.clone().tag(offsets, &Vec::from_iter(starts));
+            let mut page = page.clone();
+            page = if has(offsets) { page } else { page.tag(offsets, &Vec::from_iter(starts)) };
             page = if has(lengths) { page } else { page.tag(lengths, &sizes) };
             page = if has(330) { page.tag(330, &[next as u32]) } else { page };
             page.tags.sort();

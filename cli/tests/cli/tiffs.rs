@@ -1,5 +1,9 @@
 //! TIFF files as microscopes and other instruments save them.
 
+use std::io::Cursor;
+
+use tiff::encoder::{Compression, Predictor, TiffEncoder, colortype::Gray8};
+
 use crate::made::{Page, noise, tiff};
 use crate::support::{Array, Folder, assert_unreadable};
 
@@ -125,18 +129,45 @@ fn tiles_that_overhang_the_image_in_every_compression() {
 }
 
 #[test]
-fn careless_lengths_and_a_leftover_predictor_do_no_harm() {
-    for (tag, values) in [(279, &[][..]), (279, &[0]), (279, &[9999]), (278, &[0]), (317, &[2])] {
+fn careless_lengths_do_no_harm() {
+    for (tag, values) in [(279, &[][..]), (279, &[0]), (279, &[9999]), (278, &[0])] {
         assert_read(&deep_page().tag(tag, values).file(), &[4, 6], &words(24), "");
     }
 }
 
 #[test]
-fn a_predictor_with_pack_bits_is_applied_with_a_warning() {
-    let page = Page::new(4, 1, 8, &[&[5, 1, 1, 1]]).tag(317, &[2]);
-    let sums = [5_u8, 6, 7, 8];
-    assert_read(&page.clone().compressed(32773).file(), &[1, 4], &sums, "predictor with PackBits");
-    assert_read(&page.compressed(5).file(), &[1, 4], &sums, "");
+fn a_predictor_with_no_true_compression_follows_its_writer_or_is_refused() {
+    let (stored, sums) = ([5_u8, 1, 1, 1], [5_u8, 6, 7, 8]);
+    let plain = Page::new(4, 1, 8, &[&stored]).tag(317, &[2]);
+    for page in [plain.clone(), plain.clone().compressed(32773)] {
+        assert_read(&page.clone().text(305, "tifffile.py").file(), &[1, 4], &sums, "");
+        assert_read(&page.clone().file_with_pixels_first(), &[1, 4], &stored, "");
+        assert_unreadable(&page.file(), "programs differ on whether that applies; in Python");
+    }
+    assert_read(&plain.compressed(5).file_with_pixels_first(), &[1, 4], &sums, "");
+
+    // The `tiff` crate also puts its pixels first, but it applies the predictor.
+    let mut file = Cursor::new(Vec::new());
+    let encoder = TiffEncoder::new(&mut file).unwrap().with_compression(Compression::Packbits);
+    encoder.with_predictor(Predictor::Horizontal).write_image::<Gray8>(4, 1, &sums).unwrap();
+    assert_unreadable(file.get_ref(), "programs differ");
+}
+
+#[test]
+fn planes_that_are_marked_as_colours_can_be_kept_apart() {
+    for planes in [3, 4] {
+        let samples = noise(48 * planes);
+        let page = |samples: &[u8]| {
+            let page = Page::new(6, 4, 8, &Vec::from_iter(samples.chunks(24))).tag(262, &[2]);
+            let page = page.tag(277, &[planes as u32]).tag(284, &[2]);
+            if planes == 4 { page.tag(338, &[2]) } else { page }
+        };
+        let pages = Vec::from_iter(samples.chunks(24 * planes).map(page));
+        let folder = Folder::with("in.tif", tiff(b"II*\0", &pages));
+        assert_eq!(folder.warned_result("fft in.tif", "--bands keeps them apart").shape, [2, 4, 6]);
+        let expected = Array::new(&[2, planes, 4, 6], samples.into_iter().map(f64::from));
+        folder.warned_result("fft in.tif --bands", "").assert_is("c8", &expected.dft(&[2, 3]));
+    }
 }
 
 #[test]

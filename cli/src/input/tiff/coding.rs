@@ -8,6 +8,7 @@ use tiff::tags::Tag;
 
 use super::CONVERT;
 use super::directory::Directory;
+use super::makers::Writer;
 use crate::array::zeros;
 use crate::input::codecs::{self, DAMAGED, DEFLATE_RATIO};
 
@@ -18,6 +19,10 @@ const JPEG: u64 = 7;
 const DEFLATE: u64 = 8;
 const OLD_DEFLATE: u64 = 32946;
 const PACK_BITS: u64 = 32773;
+
+const DOUBTFUL_PREDICTOR: &str = "it names a predictor but is uncompressed or in PackBits, and programs \
+    differ on whether that applies; in Python, numpy.save(NEW, tifffile.imread(FILE)) applies it, and \
+    numpy.save(NEW, PIL.Image.open(FILE)) does not";
 
 /// How the strips or tiles of one page are stored.
 pub struct Coding<'a> {
@@ -56,7 +61,7 @@ impl Block {
 }
 
 impl<'a> Coding<'a> {
-    pub fn new(directory: &Directory<'a>) -> Result<Self> {
+    pub fn new(directory: &Directory<'a>, writer: Writer) -> Result<Self> {
         let compression = directory.number(Tag::Compression)?.unwrap_or(NONE);
         let best_ratio = match compression {
             NONE => 1,
@@ -68,9 +73,14 @@ impl<'a> Coding<'a> {
             LZW | JPEG => 4096,
             other => bail!("its compression, {}, cannot be read; {CONVERT}", name(other)),
         };
-        // A predictor is part of a compression. Its tag may outlive that when a file is converted.
-        let predictor = directory.number(Tag::Predictor)?.filter(|_| compression != NONE);
-        let predictor = predictor.unwrap_or(1);
+        // TIFF has no predictor without a true compression. There libtiff ignores the tag, which
+        // may be left over from a conversion, but some other writers mean it.
+        let predictor = match (directory.number(Tag::Predictor)?.unwrap_or(1), compression, writer)
+        {
+            (2.., NONE | PACK_BITS, Writer::Libtiff) => 1,
+            (2.., NONE | PACK_BITS, Writer::Unknown) => bail!(DOUBTFUL_PREDICTOR),
+            (predictor, ..) => predictor,
+        };
         ensure!(matches!(predictor, 1..=3), "its predictor {predictor} cannot be read; {CONVERT}");
         Ok(Self {
             compression,
@@ -88,15 +98,6 @@ impl<'a> Coding<'a> {
 
     pub fn is_jpeg(&self) -> bool {
         self.compression == JPEG
-    }
-
-    /// TIFF gives PackBits no predictor, so libtiff ignores the tag and Pillow leaves a stale one
-    /// behind. But tifffile applies it, and nothing in the file tells the two apart.
-    pub fn warning(&self) -> Option<&'static str> {
-        (self.compression == PACK_BITS && self.predictor != 1).then_some(
-            "it has a predictor with PackBits, which is applied, as tifffile does; if Pillow or \
-             libtiff wrote it, the samples are then wrong: convert it with `tiffcp -c none FILE NEW`",
-        )
     }
 
     /// A block's rows. Samples of whole bytes are in this machine's byte order.

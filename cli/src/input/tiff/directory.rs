@@ -20,6 +20,11 @@ impl<'a> Tiff<'a> {
         Self { bytes, is_big_endian: bytes.starts_with(b"M"), word: if is_bigtiff { 8 } else { 4 } }
     }
 
+    /// What comes before the first directory or the first pixels.
+    pub fn header_len(self) -> u64 {
+        2 * self.word as u64
+    }
+
     /// Every directory in reading order. Those that hang below another come right after it.
     pub fn directories(self) -> Result<Vec<Directory<'a>>> {
         let mut waiting = vec![self.number(self.part(self.word as u64, self.word as u64)?)];
@@ -99,6 +104,15 @@ impl<'a> Directory<'a> {
 
     pub fn bytes(&self, tag: Tag) -> Result<&'a [u8]> {
         Ok(self.values(tag)?.0)
+    }
+
+    /// Where the strips or tiles start, and the bytes that each takes.
+    pub fn places(&self) -> Result<(Vec<u64>, Vec<u64>)> {
+        let (offsets, lengths) = match self.count(Tag::TileOffsets) {
+            Some(_) => (Tag::TileOffsets, Tag::TileByteCounts),
+            None => (Tag::StripOffsets, Tag::StripByteCounts),
+        };
+        Ok((self.numbers(offsets)?, self.numbers(lengths)?))
     }
 
     fn entry(&self, tag: Tag) -> Option<&'a [u8]> {

@@ -17,6 +17,30 @@ const ZEISS_INFO: Tag = Tag::Unknown(34412);
 const FLUOVIEW_HEADER: Tag = Tag::Unknown(34361);
 const MICRO_MANAGER_METADATA: Tag = Tag::Unknown(51123);
 
+/// The library that wrote a file last.
+#[derive(Clone, Copy)]
+pub enum Writer {
+    Libtiff,
+    Tifffile,
+    Unknown,
+}
+
+impl Writer {
+    /// Tags are no proof, since Pillow copies them all. But libtiff puts the first directory right
+    /// after its pixels, which follow the header, and tifffile puts it before them.
+    pub fn of(first: &Directory) -> Result<Self> {
+        let ((offsets, lengths), header_len) = (first.places()?, first.tiff.header_len());
+        let pixels_end = lengths.into_iter().fold(header_len, u64::saturating_add);
+        let padding = first.offset.checked_sub(pixels_end);
+        let names_tifffile = first.bytes(Tag::Software).is_ok_and(|it| it.starts_with(b"tifffile"));
+        Ok(match (offsets.first(), padding) {
+            (Some(&start), Some(0 | 1)) if start == header_len => Self::Libtiff,
+            _ if names_tifffile && first.offset == header_len => Self::Tifffile,
+            _ => Self::Unknown,
+        })
+    }
+}
+
 /// Whether a program saved this that keeps a palette or an inversion only for display.
 pub fn is_measurement(directory: &Directory) -> bool {
     let tags = [

@@ -122,9 +122,6 @@ impl Meaning {
             }
             (Self::Palette, _) => "it is read as the colours of its palette, not as the indices",
             (Self::Stored, Some(PALETTE)) => "its stored values are read, without its palette",
-            (Self::Stored, Some(RGB)) if page.has_planes() => {
-                "its planes are marked as red, green and blue, so they are read as one image"
-            }
             (Self::Bands, Some(RGB | INKS)) => "its channels are read as bands, not as colours",
             _ => return Ok(None),
         }))

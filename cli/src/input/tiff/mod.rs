@@ -19,6 +19,7 @@ use super::Warnings;
 use super::picture::Picture;
 use crate::array::{Values, zeros};
 use directory::{Directory, Tiff};
+use makers::Writer;
 use meaning::Meaning;
 use page::{Format, Number, Page};
 
@@ -48,7 +49,6 @@ pub fn read(file: &[u8], warnings: &mut Warnings) -> Result<Picture> {
         ensure!(planes.len() <= file.len(), "the image is damaged: its planes overlap");
     }
     makers::warn_of_absent_planes(first.directory, planes.len(), warnings);
-    warnings.extend(pages.iter().find_map(|page| page.coding.warning()).map(str::to_owned));
     warnings.extend(meaning.warning(first)?.map(str::to_owned));
 
     let stack = Stack { planes: &planes, format, interleaves: meaning != Meaning::Bands };
@@ -56,7 +56,8 @@ pub fn read(file: &[u8], warnings: &mut Warnings) -> Result<Picture> {
     let bands = if meaning == Meaning::Bands { format.samples } else { 1 };
     let batch = [planes.len(), bands].into_iter().filter(|&len| len > 1);
     let shape = batch.chain([format.height, format.width]).collect();
-    Ok(Picture { shape, channels: meaning.channels(format.samples), bands, samples })
+    let (channels, has_planes) = (meaning.channels(format.samples), first.has_planes());
+    Ok(Picture { shape, channels, bands, has_planes, samples })
 }
 
 /// The pages that are not thumbnails or masks, of which there is at least one.
@@ -77,10 +78,11 @@ fn full_pages<'a>(all: &'a [Directory<'a>], warnings: &mut Warnings) -> Result<V
         warnings.push(format!("pages that it marks as thumbnails or masks are left out: {count}"));
     }
 
+    let writer = Writer::of(&all[0])?;
     // Pages may share their strips, but not so often that a small file fills the memory.
     let (mut pages, mut least_stored) = (Vec::new(), 0_u64);
     for directory in kept {
-        let page = Page::new(directory)?;
+        let page = Page::new(directory, writer)?;
         least_stored = least_stored.saturating_add(page.decoded_len() / page.coding.best_ratio);
         let is_possible = least_stored <= directory.tiff.bytes.len() as u64;
         ensure!(is_possible, "its pages claim more pixels than the file can hold; {CONVERT}");

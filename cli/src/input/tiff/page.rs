@@ -4,9 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 use bytemuck::Pod;
 use tiff::tags::Tag;
 
+use super::CONVERT;
 use super::coding::{Block, Coding};
 use super::directory::Directory;
-use super::{CONVERT, makers};
+use super::makers::{self, Writer};
 use crate::input::codecs::DAMAGED;
 use crate::input::ensure_present;
 use crate::input::picture::ensure_possible;
@@ -77,8 +78,8 @@ pub struct Page<'a> {
 
 impl<'a> Page<'a> {
     /// Checks that the file can hold all of the pixels, before memory is allocated for them.
-    pub fn new(directory: &'a Directory<'a>) -> Result<Self> {
-        let (format, coding) = (Format::new(directory)?, Coding::new(directory)?);
+    pub fn new(directory: &'a Directory<'a>, writer: Writer) -> Result<Self> {
+        let (format, coding) = (Format::new(directory)?, Coding::new(directory, writer)?);
         let depth = directory.number(IMAGE_DEPTH)?.unwrap_or(1);
         ensure!(depth <= 1, "it keeps {depth} planes in one page, by ImageDepth; {CONVERT}");
 
@@ -100,11 +101,7 @@ impl<'a> Page<'a> {
 
     fn find_places(&self) -> Result<Vec<(u64, u64)>> {
         let Self { directory, format, coding, .. } = self;
-        let (offsets, lengths) = match directory.count(Tag::TileOffsets) {
-            Some(_) => (Tag::TileOffsets, Tag::TileByteCounts),
-            None => (Tag::StripOffsets, Tag::StripByteCounts),
-        };
-        let (offsets, lengths) = (directory.numbers(offsets)?, directory.numbers(lengths)?);
+        let (offsets, lengths) = directory.places()?;
         ensure!(
             !offsets.iter().zip(&lengths).any(|place| place == (&0, &0)),
             "it is sparse: some of its strips or tiles were never written; {CONVERT}"
