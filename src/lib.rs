@@ -5,6 +5,7 @@ mod array;
 #[doc(hidden)]
 pub mod bindings;
 mod convolution;
+mod cosine;
 #[cfg(feature = "mpi")]
 pub mod distributed;
 mod element;
@@ -31,6 +32,7 @@ pub use num_traits;
 
 pub use array::{Layout, Norm};
 pub use convolution::{Convolution, ConvolutionBuilder, ConvolutionMode, Convolvable};
+pub use cosine::{Dct, DctKind};
 pub use element::{Element, Scalar};
 pub use engine::Description;
 pub use error::{Error, ErrorKind, Result};

@@ -40,6 +40,7 @@ INLINE index_t locate(int map, const Point *point) {
 // A register holds one complex sample there, or two real ones.
 typedef struct {
     int checks_line, first_bound, bounds;
+    int order;   // of those two, as a row of pairs.cl's table; or -1 for neighbours
 } Site;
 constant Site sites[] = SITES;
 #define DEAL(site) NUMBERED(DEAL_, site)

@@ -18,6 +18,10 @@ INLINE real at_least(real x, real least) { return x < least ? least : x; }
 // Frequency k past n / 2 stands for frequency n - k, which is its conjugate.
 #define REFLECT(tile, site, map, n) POINTWISE(tile, site, point, x, if (2 * locate(map, &point) > n) x = conjugate(x))
 
+// The ends and the signs of cosine transforms, by the index that `map` gives.
+#define WEIGH(tile, site, map, at, weight) POINTWISE(tile, site, point, x, if (locate(map, &point) == at) x *= weight)
+#define ALTERNATE(tile, site, map) POINTWISE(tile, site, point, x, if (locate(map, &point) & 1) x *= -1)
+
 // These combine each sample with an element of another buffer.
 #define SCALE_BY(tile, site, format, buffer, map) POINTWISE(tile, site, point, x, x *= READ(format, buffer, map, point).x)
 #define SHRINK_BY(tile, site, format, buffer, map) POINTWISE(tile, site, point, x, x /= READ(format, buffer, map, point).x)

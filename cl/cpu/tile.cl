@@ -4,6 +4,7 @@
 //
 // From the host:
 //   VECTOR_LANES    the lines in a vector
+//   HAS_ORDERS      whether any site has its samples in an order of common/pairs.cl
 //   SLOT_PITCHES    the slots from one point to the next along each tile axis
 
 typedef struct {
@@ -78,13 +79,22 @@ INLINE Point point_up_to(Point point, int deal, int axis, int count, uint number
         tile->slots[slot_of(&point)].all = xs;     \
     })
 
+// Runs `body` with `point` at the sample in this `part` of the slot at `holder`.
+#if HAS_ORDERS
+#define AT_SAMPLE(site, holder, part, point, body) \
+    Point point;                                   \
+    if (find_sample(&point, &holder, site, part, tile_length(DEAL(site), order_axis(site)))) { body; }
+#else
+#define AT_SAMPLE(site, holder, which, point, body) Point point = holder; point.part = which; body
+#endif
+
 // Runs `body` on each sample `x`, lane by lane, within the site's bounds or not.
 #define EACH_SAMPLE(tile, site, point, x, body)                                                     \
-    EACH_POINT(tile, DEAL(site), point, ROLLED for (int lane = 0; lane < tile->live_lanes; lane++) { \
-        cx held = from_lane(tile->slots + slot_of(&point), lane);                                   \
-        point = in_lane(point, tile, lane);                                                         \
-        EACH_PART(held, PARTS(site), which, x, point.part = which; body)                            \
-        to_lane(tile->slots + slot_of(&point), lane, held);                                         \
+    EACH_POINT(tile, DEAL(site), holder, ROLLED for (int lane = 0; lane < tile->live_lanes; lane++) { \
+        cx held = from_lane(tile->slots + slot_of(&holder), lane);                                  \
+        holder = in_lane(holder, tile, lane);                                                       \
+        EACH_PART(held, PARTS(site), which, x, AT_SAMPLE(site, holder, which, point, body))         \
+        to_lane(tile->slots + slot_of(&holder), lane, held);                                        \
     })
 
 #define POINTWISE(tile, site, point, x, body) EACH_SAMPLE(tile, site, point, x, if (in_bounds(site, &point)) { body; })

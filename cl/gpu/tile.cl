@@ -5,6 +5,7 @@
 //   REGISTERS               the most points that one of them holds
 //   SLOTS, FIRSTS           the sizes of the group's two arrays in local memory
 //   EXCHANGES_IN_PARTS      whether real parts are exchanged first and imaginary ones after, in half the room
+//   HAS_ORDERS              whether any site has its samples in an order of common/pairs.cl
 //   VOLATILE_LOCAL_READS    whether the compiler would move plain local loads across barriers, as PoCL 7 does
 
 #if EXCHANGES_IN_PARTS
@@ -105,8 +106,16 @@ INLINE cx *register_of(const Tile *tile, const Point *point) { return &tile->reg
     EACH_POINT_IF(tile, DEAL(site), point, !sites[site].checks_line || point.line_exists, body)
 
 // Runs `body` on each sample `x`, within the site's bounds or not.
+#if HAS_ORDERS
+#define EACH_SAMPLE(tile, site, point, x, body)                                                       \
+    EACH_REGISTER(tile, site, holder, EACH_PART(tile->registers[holder.held], PARTS(site), which, x, { \
+        Point point;                                                                                  \
+        if (find_sample(&point, &holder, site, which, deals[DEAL(site)].count[order_axis(site)])) { body; } \
+    }))
+#else
 #define EACH_SAMPLE(tile, site, point, x, body) \
     EACH_REGISTER(tile, site, point, EACH_PART(tile->registers[point.held], PARTS(site), which, x, point.part = which; body))
+#endif
 
 #define POINTWISE(tile, site, point, x, body) EACH_SAMPLE(tile, site, point, x, if (in_bounds(site, &point)) { body; })
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::listing::Listing;
 use super::roots::root;
-use super::text::{Text, braces};
+use super::text::{Text, braces, literal};
 use crate::plan::ir::request::Precision;
 use crate::plan::lower::lengths::small_factors;
 
@@ -41,18 +41,12 @@ impl Text {
                     continue;
                 }
             });
-            let roots = (0..radix as u64).map(|k| literal(k, radix as u64, precision));
+            let roots = (0..radix as u64).map(|k| {
+                let root = root(k, radix as u64);
+                format!("(cx)({}, {})", literal(root.re, precision), literal(root.im, precision))
+            });
             self.define(format_args!("ROOTS_{radix}"), braces(roots));
         }
         self.define("BUTTERFLIES", entries.join(" "));
-    }
-}
-
-/// Single precision needs its suffix on devices without doubles.
-fn literal(k: u64, n: u64, precision: Precision) -> String {
-    let root = root(k, n);
-    match precision {
-        Precision::Single => format!("(cx)({:e}f, {:e}f)", root.re as f32, root.im as f32),
-        Precision::Double => format!("(cx)({:e}, {:e})", root.re, root.im),
     }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
-use super::text::joined;
+use super::text::{joined, literal};
 use crate::plan::ir::cells::BATCH;
 use crate::plan::ir::map::{Bound, Form, Map};
-use crate::plan::ir::pass::{Action, Gather, Pass, Place, Side, Source, Step, Table};
+use crate::plan::ir::pairs::Pairs;
+use crate::plan::ir::pass::{Action, Gather, Mirror, Pass, Place, Side, Source, Step, Table};
 use crate::plan::ir::request::{Custom, Request, Unary, Verb};
 use crate::plan::kernel::banks::Grid;
 use crate::plan::kernel::deals::{Arrangement, Deal, Exchange, Holding, LANES, Move};
@@ -25,6 +26,7 @@ pub(super) struct Binding {
 pub(super) struct FormRow {
     pub(super) pass: usize,
     pub(super) form: Form,
+    /// The digit along which each register holds two neighbours.
     pub(super) paired: Option<usize>,
 }
 
@@ -41,6 +43,7 @@ pub(super) struct SiteRow {
     pub(super) checks_line: bool,
     pub(super) first_bound: usize,
     pub(super) bounds: usize,
+    pub(super) order: Option<usize>,
 }
 
 /// The steps and tables of one kernel. Each kind of row has a struct of its name in `cl/`.
@@ -55,6 +58,8 @@ pub(super) struct Listing {
     pub(super) forms: Vec<FormRow>,
     pub(super) maps: Vec<MapRow>,
     pub(super) sites: Vec<SiteRow>,
+    /// Each with its axis of the tile.
+    pub(super) orders: Vec<(usize, Pairs)>,
     pub(super) buffers: Vec<Binding>,
     pub(super) tables: Vec<Table>,
     /// The numbers of the request's scalars that the kernel takes.
@@ -111,6 +116,11 @@ fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
     })
 }
 
+/// The digit along which each register holds two neighbours, if it does.
+fn neighbours(holding: Holding) -> Option<usize> {
+    holding.paired.filter(|pairs| pairs.order.is_none()).map(|pairs| pairs.digit)
+}
+
 impl Lister<'_> {
     fn list(&mut self, step: &Move) -> Option<String> {
         let pass = self.context.pass;
@@ -119,6 +129,11 @@ impl Lister<'_> {
             Move::Store(holding) => self.side(Verb::Store, &pass.store, holding),
             Move::Stage { deal, span } => self.stage(deal, span),
             Move::Exchange(exchange) => self.exchange(exchange),
+            Move::Mirror(number, exchange) => {
+                let exchange = self.add_exchange(exchange, self.grid(exchange));
+                self.mirror("MIRROR", exchange, &pass.steps[number])?
+            }
+            Move::PairAnew { exchange, holdings, .. } => self.pair_anew(exchange, holdings),
             Move::Step(number, holding) => match &pass.steps[number] {
                 Step::Sample(action, bounds) => self.action(action, bounds, holding),
                 Step::JoinDigits { done, next, len } => {
@@ -135,7 +150,7 @@ impl Lister<'_> {
                     );
                     call("CONVOLVE_WITH_ROOTS", &[&deal, &pass.axis_of(*digit), &table])
                 }
-                _ => return None,
+                step => self.mirror("MIRROR_IN_BUTTERFLY", self.first_deal + holding.deal, step)?,
             },
         })
     }
@@ -148,10 +163,14 @@ impl Lister<'_> {
         call("NEXT_STAGE", &[&deal, &span, &self.table(Table::Stage { span, radix })])
     }
 
-    fn exchange(&mut self, exchange: Exchange) -> String {
+    fn grid(&self, exchange: Exchange) -> Grid {
         let PassContext { arrangement, slot_bytes, most_slots, .. } = *self.context;
         let [from, to] = [exchange.from, exchange.to].map(|deal| &arrangement.deals[deal]);
-        let grid = Grid::new(from, exchange.span, to, slot_bytes, most_slots);
+        Grid::new(from, exchange.span, to, slot_bytes, most_slots)
+    }
+
+    /// Gives its number.
+    fn add_exchange(&mut self, exchange: Exchange, grid: Grid) -> usize {
         let number = self.listing.exchanges.len();
         let [from, to] = [exchange.from, exchange.to].map(|deal| self.first_deal + deal);
         self.listing.exchanges.push((
@@ -159,6 +178,39 @@ impl Lister<'_> {
             grid,
             number > self.first_exchange,
         ));
+        number
+    }
+
+    /// `place` is the number of the exchange, or of the deal if there is none.
+    fn mirror(&mut self, name: &str, place: usize, step: &Step) -> Option<String> {
+        let Step::Mirror { digit, mirror, points, phases } = *step else { return None };
+        let join = match mirror {
+            Mirror::ToBothEnds => "to_both_ends",
+            Mirror::ToHalves => "to_halves",
+            Mirror::FromHalves => "from_halves",
+        };
+        let table = self.table(Table::Mirror { phases, points });
+        Some(call(name, &[&place, &self.context.pass.axis_of(digit), &points, &join, &table]))
+    }
+
+    fn pair_anew(&mut self, exchange: Exchange, holdings: [Holding; 2]) -> String {
+        let PassContext { request, pass, arrangement, slot_bytes, most_slots, .. } = *self.context;
+        let sample_bytes = request.precision.real().size();
+        let per_slot = slot_bytes / sample_bytes;
+        let most = most_slots * per_slot;
+        let grid = Grid::of_samples(pass, &arrangement.deals, holdings, sample_bytes, most);
+        let number =
+            self.add_exchange(exchange, Grid { slots: grid.slots.div_ceil(per_slot), ..grid });
+        let [from, to] = holdings.map(|holding| {
+            let ordered =
+                |pairs: Pairs| Pairs { order: Some(pairs.order_or_neighbours()), ..pairs };
+            self.site(&[], false, Holding { paired: holding.paired.map(ordered), ..holding })
+        });
+        call("PAIR_ANEW", &[&number, &from, &to])
+    }
+
+    fn exchange(&mut self, exchange: Exchange) -> String {
+        let number = self.add_exchange(exchange, self.grid(exchange));
         let Some((axis, gather)) = exchange.gather else { return call("EXCHANGE", &[&number]) };
         match gather {
             Gather::Untangle(half) => {
@@ -188,7 +240,7 @@ impl Lister<'_> {
 
     /// Whether a register's two samples are always neighbours at an even index, and both in bounds or both out.
     fn moves_in_pairs(&self, side: &Side, holding: Holding) -> bool {
-        let (Some(paired), Map { form, bends }) = (holding.paired, &side.place.map) else {
+        let (Some(paired), Map { form, bends }) = (neighbours(holding), &side.place.map) else {
             return false;
         };
         let lens = self.lens(holding);
@@ -220,6 +272,18 @@ impl Lister<'_> {
             Action::Reflect { frequency, len } => {
                 let frequency = self.map(&frequency.clone().into(), 0, holding);
                 call("REFLECT", &[&self.site(bounds, false, holding), &frequency, len])
+            }
+            Action::Weigh { index, at, weight } => {
+                let (index, precision) =
+                    (self.map(index, 0, holding), self.context.request.precision);
+                call(
+                    "WEIGH",
+                    &[&self.site(bounds, false, holding), &index, at, &literal(*weight, precision)],
+                )
+            }
+            Action::Alternate { index } => {
+                let index = self.map(index, 0, holding);
+                call("ALTERNATE", &[&self.site(bounds, false, holding), &index])
             }
             Action::With(verb, place) => {
                 let name = match (verb, place.format.is_complex) {
@@ -328,12 +392,16 @@ impl Lister<'_> {
             self.map(&bound.map, bound.limit, holding);
         }
         let bounds = self.listing.maps.len() - first;
+        let order = holding.paired.filter(|pairs| pairs.order.is_some()).map(|pairs| {
+            intern(&mut self.listing.orders, (self.context.pass.axis_of(pairs.digit), pairs))
+        });
         let site = SiteRow {
             deal: self.first_deal + holding.deal,
             parts: if holding.paired.is_some() { 2 } else { 1 },
             checks_line: needs_line && self.context.has_idle_lanes,
             first_bound: if bounds > 0 { first } else { 0 },
             bounds,
+            order,
         };
         intern(&mut self.listing.sites, site)
     }
@@ -345,8 +413,11 @@ impl Lister<'_> {
         let sizes = [low, high, distance, limit as i64].map(i64::unsigned_abs);
         listing.largest_index = sizes.into_iter().fold(listing.largest_index, u64::max);
         listing.maps.push(MapRow { form: listing.forms.len(), bends: map.bends.len(), limit });
-        let row =
-            |form: &Form| FormRow { pass: self.number, form: form.clone(), paired: holding.paired };
+        let row = |form: &Form| FormRow {
+            pass: self.number,
+            form: form.clone(),
+            paired: neighbours(holding),
+        };
         listing.forms.extend(map.forms().map(row));
         listing.maps.len() - 1
     }
@@ -356,8 +427,11 @@ impl Lister<'_> {
         let PassContext { pass, arrangement, .. } = *self.context;
         let mut lens = pass.store.lens.clone();
         for (axis, digit) in pass.axis_digits().enumerate().skip(LANES + 1) {
-            let parts = if holding.paired == Some(digit) { 2 } else { 1 };
+            let parts = if neighbours(holding) == Some(digit) { 2 } else { 1 };
             lens[digit] = arrangement.deals[holding.deal].lens[axis] * parts;
+        }
+        if let Some(pairs) = holding.paired.filter(|pairs| pairs.order.is_some()) {
+            lens[pairs.digit] = pairs.samples;
         }
         lens
     }

@@ -6,7 +6,7 @@ use num_complex::Complex64;
 use rustfft::{FftDirection, FftPlannerScalar};
 
 use crate::error::Result;
-use crate::plan::ir::pass::Table;
+use crate::plan::ir::pass::{Phases, Table};
 use crate::room::{check_host_room, host_vec, host_zeros};
 
 /// `exp(-2 pi i k / n)`. The angle is reduced to one octant in integers, so that the result is as
@@ -40,6 +40,19 @@ fn chirp(k: usize, len: usize) -> Complex64 {
     root(((k as u128).pow(2) % u128::from(period)) as u64, period)
 }
 
+fn phase(Phases { first, step, period }: Phases, k: u64) -> Complex64 {
+    root(first as u64 + step as u64 * k, period as u64)
+}
+
+/// Entry `k` of either half of a [`Table::Mirror`]. As a product it is exact even where it is small:
+/// `1 - i w` is twice the cosine of half its angle, turned by that half.
+fn mirror_factor(phases: Phases, points: u64, k: u64, is_second: bool) -> Complex64 {
+    let period = phases.period as u64;
+    let half_angle = k * (period / points) + period / 2 * if is_second { 3 } else { 1 };
+    let turn = 4 * (phases.first as u64 + phases.step as u64 * k) + half_angle;
+    root(turn, 4 * period) * root(half_angle, 4 * period).re
+}
+
 pub(crate) fn table_values(table: &Table) -> Result<Vec<Complex64>> {
     let entries = 0..table.len() as u64;
     match *table {
@@ -58,6 +71,11 @@ pub(crate) fn table_values(table: &Table) -> Result<Vec<Complex64>> {
         }
         Table::Chirp { len } => host_vec((0..len).map(|k| chirp(k, len))),
         Table::ChirpSpectrum { len, ref digits } => chirp_spectrum(len, digits),
+        Table::Phases { phases, .. } => host_vec(entries.map(|k| phase(phases, k))),
+        Table::Mirror { phases, points } => {
+            let points = points as u64;
+            host_vec(entries.map(|at| mirror_factor(phases, points, at % points, at >= points)))
+        }
         Table::Powers { prime } => {
             let mut entries = host_zeros::<Complex64>(prime)?;
             for (exponent, power) in generator_powers(prime).into_iter().enumerate() {

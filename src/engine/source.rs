@@ -33,6 +33,9 @@ const CPU_FILES: &[&str] = &[
     cl_file!("cpu/stockham.cl"),
     cl_file!("cpu/gathers.cl"),
 ];
+const COSINE_FILES: &[&str] = &[cl_file!("common/pairs.cl"), cl_file!("common/cosine.cl")];
+const GPU_COSINE: &str = cl_file!("gpu/cosine.cl");
+const CPU_COSINE: &str = cl_file!("cpu/cosine.cl");
 
 /// Kernels use 32-bit indices as long as none in a launch exceeds about this.
 pub(super) const MOST_NARROW_INDEX: usize = 1 << 29;
@@ -120,7 +123,15 @@ impl KernelSource {
         let most_repeats = registers.max(most_in_tables).max(request.shape.len() + 1);
         text.append_unrolling(&budget.limits, most_repeats);
         text.append(&[cl_file!("common/complex.cl"), arithmetic]).append(COMMON_FILES);
-        text.append(&[lattice]).append(steps).append_functions(&listing);
+        text.append(&[lattice]).append(steps);
+        if !listing.orders.is_empty() {
+            text.append(COSINE_FILES).append(&[if vector_tile.is_some() {
+                CPU_COSINE
+            } else {
+                GPU_COSINE
+            }]);
+        }
+        text.append_functions(&listing);
         let local_bytes = if vector_tile.is_some() { 0 } else { slots * slot_bytes + first_bytes };
         Self { text: text.append(kernel).finish(), listing, is_wide, local_bytes }
     }

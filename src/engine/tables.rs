@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use super::listing::{FormRow, Listing};
 use super::text::{Text, braces, joined};
+use crate::plan::ir::pairs::Run;
 use crate::plan::ir::pass::Pass;
 
 /// A loop axis of a kernel: neighbouring loop digits that every form treats as one.
@@ -111,17 +112,22 @@ impl Text {
             "MAPS",
             listing.maps.iter().map(|map| format!("{}, {}, {}", map.form, map.bends, map.limit)),
         );
-        let sites = listing
-            .sites
-            .iter()
-            .map(|site| joined([site.checks_line.into(), site.first_bound, site.bounds]));
+        let sites = listing.sites.iter().map(|site| {
+            let order = site.order.map_or(-1, |order| order as i64);
+            format!("{}, {order}", joined([site.checks_line.into(), site.first_bound, site.bounds]))
+        });
+        let orders = listing.orders.iter().map(|(axis, pairs)| {
+            let run = |run: Run| braces([run.first, run.step, run.start as i64, run.end as i64]);
+            let parts = braces(pairs.order_or_neighbours().parts.map(run));
+            format!("{axis}, {}, {parts}", pairs.samples)
+        });
+        self.flag("HAS_ORDERS", !listing.orders.is_empty()).define_table("ORDERS", orders);
         self.define_table("SITES", sites);
         self.define_each("DEAL", listing.sites.iter().map(|site| site.deal));
         self.define_each("PARTS", listing.sites.iter().map(|site| site.parts));
         let exchanges = listing.exchanges.iter().map(|(exchange, grid, reuses_slots)| {
-            let (from, to, span, axis) =
-                (exchange.from, exchange.to, exchange.span, listing.deals[exchange.from].1.axis);
-            let mut filled = listing.deals[from].1.lens;
+            let (from, to, span, axis) = (exchange.from, exchange.to, exchange.span, grid.axis);
+            let mut filled = grid.lens;
             if let Some((axis, gather)) = exchange.gather {
                 filled[axis] = gather.len();
             }

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 
 use crate::plan::Limits;
 use crate::plan::ir::lattice::LatticeMap;
+use crate::plan::ir::request::Precision;
 
 /// The text of a file of `cl/`, under a line that names it.
 macro_rules! cl_file {
@@ -27,6 +28,14 @@ pub(super) fn joined<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 
 pub(super) fn braces<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     format!("{{{}}}", joined(items))
+}
+
+/// Single precision needs its suffix on devices without doubles.
+pub(super) fn literal(value: f64, precision: Precision) -> String {
+    match precision {
+        Precision::Single => format!("{:e}f", value as f32),
+        Precision::Double => format!("{value:e}"),
+    }
 }
 
 impl Text {

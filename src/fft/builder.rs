@@ -9,16 +9,16 @@ use crate::error::Result;
 use crate::program::{Program, peak_memory};
 use crate::{Device, Scalar};
 
-/// Options for a plan `P`, which is an [`Fft`] or a [`RealFft`].
+/// Options for a plan `P`, which is an [`Fft`], a [`RealFft`] or a [`Dct`](crate::Dct).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct FftBuilder<P> {
     pub(crate) spec: Spec,
-    pub(super) plan: PhantomData<fn() -> P>,
+    pub(crate) plan: PhantomData<fn() -> P>,
 }
 
 impl<P> FftBuilder<P> {
-    /// The axes to transform; the default is all. A real transform halves the last one listed.
+    /// The axes to transform; the default is all. A [`RealFft`] halves the last one listed.
     pub fn axes(mut self, axes: impl AsRef<[usize]>) -> Self {
         self.spec.axes = Some(axes.as_ref().to_vec());
         self
@@ -38,7 +38,7 @@ impl<P> FftBuilder<P> {
     }
 
     /// Plans for the calls in place: `build` checks that the layouts allow them, and compiles their
-    /// kernels first. Real samples then default to FFTW's layout, each row of n padded to 2 (n / 2 + 1).
+    /// kernels first. A [`RealFft`]'s samples then default to FFTW's layout, each row of n padded to 2 (n / 2 + 1).
     pub fn in_place(mut self) -> Self {
         self.spec.options.in_place = true;
         self
@@ -89,7 +89,7 @@ impl<P> FftBuilder<P> {
         self.spec.programs()
     }
 
-    fn layout(mut self, side: usize, layout: Layout) -> Self {
+    pub(crate) fn layout(mut self, side: usize, layout: Layout) -> Self {
         self.spec.layouts[side] = Some(layout);
         self
     }

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use builder::FftBuilder;
-use spec::Spec;
+pub(crate) use spec::Spec;
 
 use crate::array::Direction::{self, Forward, Inverse};
 use crate::error::{Error, Result};
@@ -22,7 +22,7 @@ use crate::{Complex, Description, Device, Queue, Scalar, View, ViewMut};
 pub(crate) struct Directions(Arc<[(Direction, Runner)]>);
 
 impl Directions {
-    fn new(device: &Device, spec: &Spec) -> Result<Self> {
+    pub(crate) fn new(device: &Device, spec: &Spec) -> Result<Self> {
         let mut runners = Runner::load(device, spec.programs()?)?;
         if let Some(plain) = runners[0].program.plain.as_ref().filter(|_| spec.is_symmetric()) {
             let mut inverse = runners[0].clone();
@@ -37,23 +37,28 @@ impl Directions {
         found.ok_or_else(|| Error::invalid("this plan was built for the other direction only"))
     }
 
-    fn run(&self, direction: Direction, input: Borrowed<'_>, output: Borrowed<'_>) -> Result<()> {
+    pub(crate) fn run(
+        &self,
+        direction: Direction,
+        input: Borrowed<'_>,
+        output: Borrowed<'_>,
+    ) -> Result<()> {
         self.get(direction)?.run(&[input], &[output])
     }
 
-    fn on(&self, queue: &Queue) -> Result<Self> {
+    pub(crate) fn on(&self, queue: &Queue) -> Result<Self> {
         let moved = self.0.iter().map(|(direction, runner)| Ok((*direction, runner.on(queue)?)));
         moved.collect::<Result<_>>().map(Self)
     }
 
     /// The elements in one item of the forward transform's input, and in one of its output.
-    fn lens(&self) -> [usize; 2] {
+    pub(crate) fn lens(&self) -> [usize; 2] {
         let (direction, Runner { program, .. }) = &self.0[0];
         let [from, to] = [program.input.array.len(), program.output.array.len()];
         if *direction == Forward { [from, to] } else { [to, from] }
     }
 
-    fn describe(&self) -> Description {
+    pub(crate) fn describe(&self) -> Description {
         Description::clone(&self.0[0].1.description)
     }
 }

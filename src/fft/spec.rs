@@ -3,6 +3,7 @@
 use super::lattice::LatticeSides;
 use crate::array::{Direction, Layout, Norm, checked_axes};
 use crate::error::{Error, Result};
+use crate::plan::ir::cosine::Cosine;
 use crate::plan::ir::request::{Along, Precision, Unary};
 use crate::program::{Builder, End, Options, Plain, Program};
 
@@ -15,16 +16,19 @@ pub(crate) struct Spec {
     pub(super) norm: Norm,
     /// The layouts of the input and the output, or of a real transform's samples and spectrum.
     pub(super) layouts: [Option<Layout>; 2],
-    pub(super) only: Option<Direction>,
+    pub(crate) only: Option<Direction>,
     /// For a lattice, the shape is its box, all axes are transformed, and there are no layouts.
     pub(crate) lattice: Option<LatticeSides>,
+    /// A real transform is this one, if there is one, and otherwise Fourier's.
+    pub(crate) cosine: Option<Cosine>,
+    pub(crate) orthogonalize: Option<bool>,
 }
 
 impl Spec {
-    pub(super) fn new(shape: &[usize], precision: Precision, is_real: bool) -> Self {
+    pub(crate) fn new(shape: &[usize], precision: Precision, is_real: bool) -> Self {
         let (options, shape) = (Options::new(precision), shape.to_vec());
-        let (axes, norm, layouts, only, lattice) = Default::default();
-        Self { options, is_real, shape, axes, norm, layouts, only, lattice }
+        let (axes, norm, layouts, only, lattice, cosine, orthogonalize) = Default::default();
+        Self { options, is_real, shape, axes, norm, layouts, only, lattice, cosine, orthogonalize }
     }
 
     /// Whether the input is like the output, so that one set of kernels serves both directions.
@@ -41,6 +45,31 @@ impl Spec {
 
     pub(super) fn program(&self, direction: Direction) -> Result<Program> {
         let axes = checked_axes(self.axes.as_deref(), self.shape.len())?;
+        let program = match self.cosine {
+            Some(cosine) => self.cosine_program(direction, &axes, cosine)?,
+            None => self.fourier_program(direction, axes)?,
+        };
+        if self.options.in_place {
+            program.check_in_place()?;
+        }
+        Ok(program)
+    }
+
+    fn cosine_program(
+        &self,
+        direction: Direction,
+        axes: &[usize],
+        cosine: Cosine,
+    ) -> Result<Program> {
+        let ([from, to], format) = (self.layouts.clone(), self.options.precision.real());
+        let mut builder =
+            Builder::new(self.options, End::new("the input", format, &self.shape, from)?)?;
+        let axes = axes.iter().map(|&axis| Along::new(axis, self.shape[axis])).collect();
+        builder.cosine(direction, cosine, axes, self.norm, self.orthogonalize)?;
+        builder.finish(End::new("the output", format, &self.shape, to)?)
+    }
+
+    fn fourier_program(&self, direction: Direction, axes: Vec<usize>) -> Result<Program> {
         let plain = Plain {
             kind: self.lattice.map_or("fft", LatticeSides::kind),
             shape: self.shape.clone(),
@@ -61,9 +90,6 @@ impl Spec {
         builder.unary(Unary::Gain(0));
         let mut program = builder.finish(output)?;
         program.plain = Some(plain);
-        if self.options.in_place {
-            program.check_in_place()?;
-        }
         Ok(program)
     }
 

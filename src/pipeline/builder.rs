@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::plan::Format;
 use crate::plan::ir::request::{Unary, Verb};
 use crate::program::{Program, Runner, peak_memory};
-use crate::{Device, Element, Layout, Norm, Scalar};
+use crate::{DctKind, Device, Element, Layout, Norm, Scalar};
 
 /// The options and steps of a [`Pipeline`]. Steps run in the order of their calls; options can
 /// stand anywhere. Mistakes are reported by [`check`](Self::check) and [`build`](Self::build).
@@ -79,6 +79,13 @@ impl<T: Scalar> PipelineBuilder<T> {
     /// The scaling of every transform. The default scales inverses by 1/N.
     pub fn norm(mut self, norm: Norm) -> Self {
         self.recipe.norm = norm;
+        self
+    }
+
+    /// As [`FftBuilder::orthogonalize`](crate::FftBuilder::orthogonalize), for every cosine and
+    /// sine transform.
+    pub fn orthogonalize(mut self, orthogonalize: bool) -> Self {
+        self.recipe.orthogonalize = Some(orthogonalize);
         self
     }
 
@@ -175,6 +182,17 @@ impl<T: Scalar> PipelineBuilder<T> {
     /// 2 (m - 1) samples, or one more if [`lengths`](Self::lengths) says so.
     pub fn inverse_real(self) -> Self {
         self.step(Step::Transform { direction: Inverse, is_real: true })
+    }
+
+    /// A cosine or sine transform of real data, as [`Dct::forward`](crate::Dct::forward). Its axes
+    /// can have no Fourier transform, but the others can.
+    pub fn forward_dct(self, kind: DctKind) -> Self {
+        self.step(Step::Cosine(Forward, kind))
+    }
+
+    /// Undoes [`forward_dct`](Self::forward_dct) of the same kind.
+    pub fn inverse_dct(self, kind: DctKind) -> Self {
+        self.step(Step::Cosine(Inverse, kind))
     }
 
     /// Moves frequency 0 to the middle of the axes, as `fftshift`, but leaves a halved axis alone.

@@ -3,6 +3,7 @@
 use super::operand::{CustomStep, Origin};
 use super::spectral::Spectral;
 use super::step::{Recipe, Step};
+use crate::DctKind;
 use crate::array::{Direction, Layout, checked_axes};
 use crate::error::{Error, Result};
 use crate::plan::ir::request::{Along, Unary};
@@ -78,6 +79,7 @@ impl<'a> Composer<'a> {
             }
             Step::Lengths(ref lens) => self.set_lens(lens)?,
             Step::Transform { direction, is_real } => self.transform(direction, is_real)?,
+            Step::Cosine(direction, kind) => self.cosine(direction, kind)?,
             Step::Window(ref window) => self.window(window)?,
             Step::Shift => {
                 let axes = self.selected();
@@ -171,6 +173,15 @@ impl<'a> Composer<'a> {
         }
         self.spectral.note_transform(direction, &selected, &before.shape, scale);
         Ok(())
+    }
+
+    fn cosine(&mut self, direction: Direction, kind: DctKind) -> Result<()> {
+        let (selected, shape) = (self.selected(), &self.builder.axes().shape);
+        let along = |&axis: &usize| Along::new(axis, self.lens[axis].unwrap_or(shape[axis]));
+        let (axes, Recipe { norm, orthogonalize, .. }) =
+            (selected.iter().map(along).collect(), self.recipe);
+        self.spectral = Spectral::new(shape.len());
+        self.builder.cosine(direction, kind.into(), axes, *norm, *orthogonalize)
     }
 
     /// Fails if axes or lengths were given that no step took up.

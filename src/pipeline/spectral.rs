@@ -65,7 +65,7 @@ impl Composer<'_> {
         let Spectral { tone_gain, noise_gain, transformed_axes, .. } = self.spectral;
         if transformed_axes == 0 {
             return Err(Error::invalid(
-                "a power spectrum or density needs a forward transform first",
+                "a power spectrum or density needs a forward transform first, and no cosine transform after it",
             ));
         }
         let gain = match sample_rate {

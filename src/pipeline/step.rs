@@ -7,7 +7,7 @@ use crate::engine::reduction::Reduction;
 use crate::plan::Format;
 use crate::plan::ir::request::{Precision, Unary, Verb};
 use crate::program::Options;
-use crate::{Layout, Norm};
+use crate::{DctKind, Layout, Norm};
 
 #[derive(Clone, Debug)]
 pub(super) struct Recipe {
@@ -17,6 +17,7 @@ pub(super) struct Recipe {
     pub(super) output: Side,
     pub(super) hop: Option<usize>,
     pub(super) norm: Norm,
+    pub(super) orthogonalize: Option<bool>,
     pub(super) steps: Vec<Step>,
 }
 
@@ -36,6 +37,7 @@ pub(super) enum Step {
         direction: Direction,
         is_real: bool,
     },
+    Cosine(Direction, DctKind),
     Window(Window),
     Shift,
     /// A step on each element that has no parameters.
@@ -65,7 +67,7 @@ pub(super) enum Step {
 
 impl Recipe {
     pub(super) fn new(precision: Precision, shape: &[usize]) -> Self {
-        let (input, output, hop, norm, steps) = Default::default();
+        let (input, output, hop, norm, orthogonalize, steps) = Default::default();
         Self {
             options: Options::new(precision),
             shape: shape.to_vec(),
@@ -73,6 +75,7 @@ impl Recipe {
             output,
             hop,
             norm,
+            orthogonalize,
             steps,
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::array::{Array, Direction, checked_axes};
 use crate::error::{Error, Result};
+use crate::plan::ir::cosine::Cosine;
 use crate::plan::ir::request::{Along, Operation};
 
 #[derive(Clone, Debug)]
@@ -9,6 +10,8 @@ pub(crate) struct Axes {
     pub(crate) shape: Vec<usize>,
     /// Of the transforms along each axis, once it has had one.
     pub(crate) lens: Vec<Option<usize>>,
+    /// For each axis that has had a transform, its period if that was a cosine transform.
+    periods: Vec<Option<Option<usize>>>,
     /// The axis that holds a half spectrum.
     pub(crate) halved: Option<usize>,
     /// Those that are to be stored with frequency 0 in the middle.
@@ -18,8 +21,8 @@ pub(crate) struct Axes {
 
 impl Axes {
     pub(super) fn new(shape: Vec<usize>) -> Self {
-        let lens = vec![None; shape.len()];
-        Self { shape, lens, halved: None, shifted: Vec::new(), has_real_transform: false }
+        let (lens, periods) = (vec![None; shape.len()], vec![None; shape.len()]);
+        Self { shape, lens, periods, halved: None, shifted: Vec::new(), has_real_transform: false }
     }
 
     /// Fails unless `body`, which led here from `start`, can run again. Equal shapes do not show
@@ -51,10 +54,8 @@ impl Axes {
         is_real: bool,
         mut complex: Vec<Along>,
     ) -> Result<Vec<Operation>> {
-        checked_axes(
-            Some(&Vec::from_iter(complex.iter().map(|along| along.axis))),
-            self.shape.len(),
-        )?;
+        self.check_exist(&complex)?;
+        complex.iter().try_for_each(|along| self.keep_period(along.axis, None))?;
         let real = complex.pop_if(|_| is_real);
         complex.iter().try_for_each(|along| self.pad(along))?;
         let operations = match (real, direction) {
@@ -71,9 +72,45 @@ impl Axes {
             }
         };
         self.has_real_transform |= is_real;
+        self.check_size().map(|()| operations)
+    }
+
+    pub(super) fn cosine(&mut self, cosine: Cosine, axes: Vec<Along>) -> Result<Operation> {
+        self.check_exist(&axes)?;
+        for along in &axes {
+            if (cosine.number, cosine.is_sine, along.len) == (1, false, 1) {
+                return Err(Error::invalid(format!(
+                    "a cosine transform of type I needs at least 2 points, but axis {} has 1",
+                    along.axis
+                )));
+            }
+            self.pad(along)?;
+            self.check_size()?;
+            self.keep_period(along.axis, Some(cosine.period(along.len)))?;
+        }
+        Ok(Operation::Cosine(axes, cosine))
+    }
+
+    fn check_exist(&self, axes: &[Along]) -> Result<()> {
+        let numbers = Vec::from_iter(axes.iter().map(|along| along.axis));
+        checked_axes(Some(&numbers), self.shape.len()).map(drop)
+    }
+
+    fn check_size(&self) -> Result<()> {
         let whole = self.lens.iter().zip(&self.shape).map(|(len, present)| len.unwrap_or(*present));
-        Array::new("the padded data", &Vec::from_iter(whole), None)?;
-        Ok(operations)
+        Array::new("the padded data", &Vec::from_iter(whole), None).map(drop)
+    }
+
+    /// A long axis is split for one length, and that of a cosine transform is its period.
+    fn keep_period(&mut self, axis: usize, period: Option<usize>) -> Result<()> {
+        if self.periods[axis].replace(period).is_some_and(|earlier| earlier != period) {
+            return Err(Error::invalid(format!(
+                "the transforms along axis {axis} must be all Fourier transforms, or all cosine and \
+                 sine transforms of types II to IV, or all the same one of type I: \
+                 use a second pipeline"
+            )));
+        }
+        Ok(())
     }
 
     fn pad(&mut self, along: &Along) -> Result<()> {

@@ -6,9 +6,10 @@ use super::end::End;
 use super::stage::{Source, Stage};
 use super::values::Values;
 use super::{Options, Program};
-use crate::array::Direction;
+use crate::array::{Direction, Norm};
 use crate::engine::reduction::{Reducer, Reduction};
 use crate::error::{Error, Result};
+use crate::plan::ir::cosine::Cosine;
 use crate::plan::ir::request::{Access, Along, Operation, Pointwise, Repeat, Unary, Verb};
 use crate::plan::{Format, Number};
 
@@ -135,6 +136,35 @@ impl Builder {
         }
         self.stage.request.operations.extend(self.axes.transform(direction, is_real, axes)?);
         (self.is_real, self.open_gain) = (is_real && direction == Direction::Inverse, None);
+        Ok(())
+    }
+
+    /// A cosine or sine transform, scaled as in SciPy.
+    pub(crate) fn cosine(
+        &mut self,
+        direction: Direction,
+        cosine: Cosine,
+        axes: Vec<Along>,
+        norm: Norm,
+        orthogonalize: Option<bool>,
+    ) -> Result<()> {
+        self.check_unreduced()?;
+        self.check_unshifted()?;
+        if !self.is_real {
+            return Err(Error::invalid(
+                "a cosine or sine transform needs real data, not complex: choose a real type with \
+                 `input`, or put it before the Fourier transforms",
+            ));
+        }
+        let cosine = if direction == Direction::Forward { cosine } else { cosine.inverse() };
+        let cosine =
+            Cosine { is_orthogonal: orthogonalize.unwrap_or(norm == Norm::Ortho), ..cosine };
+        let operation = self.axes.cosine(cosine, axes)?;
+        let factor = |along: &Along| 2.0 * norm.scale(direction, cosine.period(along.len));
+        let scale = operation.axes().iter().map(factor).product();
+        self.stage.request.operations.push(operation);
+        self.open_gain = None;
+        self.gain(scale);
         Ok(())
     }
 

@@ -1,13 +1,14 @@
 //! Requests as each of the public builders writes them.
 
 use crate::ConvolutionMode::{Circular, Same, Valid};
+use crate::DctKind::{Dct1, Dct2, Dct3, Dct4, Dst1, Dst2, Dst3, Dst4};
 use crate::error::Result;
 use crate::plan::ir::request::Request;
 use crate::program::Program;
 use crate::{
-    Complex, Complex32, Convolution, ConvolutionBuilder, CustomStep, Dodecahedron, Fft, FftBuilder,
-    Hexagon, LatticeFftBuilder, Layout, Norm, Pipeline, PipelineBuilder, RealFft, Scalar, Window,
-    f16,
+    Complex, Complex32, Convolution, ConvolutionBuilder, CustomStep, Dct, Dodecahedron, Fft,
+    FftBuilder, Hexagon, LatticeFftBuilder, Layout, Norm, Pipeline, PipelineBuilder, RealFft,
+    Scalar, Window, f16,
 };
 
 pub type Case = (String, Vec<Request>);
@@ -126,6 +127,17 @@ pub fn small() -> Vec<Case> {
         steps(&[8, 8]).magnitude().peak(),
         filter(&[16, 16]).repeat(13),
         filter(&[300]).begin_repeat().forward().repeat(10).phase(),
+        Dct::<f32>::builder([8, 8], Dct2).norm(Norm::Ortho),
+        Dct::<f64>::builder([5, 74, 2], Dst3).in_place(),
+        Dct::<f32>::builder([9, 95], Dct1).norm(Norm::Ortho).forward_only(),
+        Dct::<f32>::builder([70, 67], Dst4).forward_only(),
+        Dct::<f32>::builder([12, 20], Dst1)
+            .input_layout(Layout::strided([1, 13], 300))
+            .forward_only(),
+        steps(&[10, 99]).input::<u8>().lengths([12, 100]).forward_dct(Dct4).magnitude().shift(),
+        steps(&[90]).input::<f32>().forward_dct(Dst2).offset(1.0).forward_dct(Dct3).repeat(9),
+        steps(&[6, 80]).input::<f32>().axes([0]).forward_dct(Dct2).axes([1]).forward_real(),
+        steps(&[80, 4]).axes([1]).inverse_real().axes([0]).inverse_dct(Dst2).output::<f16>(),
         Convolution::<f32>::builder([200], [31]),
         Convolution::<f64>::builder([20, 33], [4, 5]).mode(Same).correlate(),
         Convolution::<Complex32>::builder([37], [9]).mode(Circular).correlate(),
@@ -161,6 +173,10 @@ pub fn large() -> Vec<Case> {
             .forward_real()
             .power_spectrum(),
         with_custom_code(filter(&[512, 512])).repeat(100),
+        Dct::<f32>::builder([1024], Dct2),
+        Dct::<f32>::builder([65536], Dct2),
+        Dct::<f32>::builder([512, 512], Dct2),
+        Dct::<f64>::builder([675, 675], Dct1).forward_only(),
         Convolution::<f32>::builder([1 << 20], [101]),
         Convolution::<f32>::builder([1080, 1920], [31, 31]).mode(Same),
     ];

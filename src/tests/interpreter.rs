@@ -8,7 +8,8 @@ use rustfft::FftPlannerScalar;
 use crate::Complex64;
 use crate::engine::table_values;
 use crate::plan::ir::map::{Bound, Form, Map};
-use crate::plan::ir::pass::{Action, Gather, Pass, Place, Source, Step};
+use crate::plan::ir::pairs::Pairs;
+use crate::plan::ir::pass::{Action, Gather, Mirror, Pass, Place, Source, Step, Table};
 use crate::plan::ir::request::{Request, Unary, Verb};
 use crate::plan::schedule::Schedule;
 
@@ -77,16 +78,45 @@ impl Grid {
         });
     }
 
-    fn pair(&mut self, axis: usize) {
-        self.resize(axis, self.lens[axis].next_multiple_of(2));
-        self.each_line(axis, |line| {
-            *line = line.chunks(2).map(|pair| Complex64::new(pair[0].re, pair[1].re)).collect();
+    /// Parts without a sample hold whatever their registers held, and samples without a part are lost.
+    fn pair(&mut self, pairs: Pairs) {
+        self.resize(pairs.digit, pairs.samples);
+        self.each_line(pairs.digit, |line| {
+            let part = |j, part| pairs.position(j, part).map_or(f64::NAN, |at| line[at].re);
+            let points = 0..pairs.order_or_neighbours().points;
+            *line = points.map(|j| Complex64::new(part(j, 0), part(j, 1))).collect();
         });
     }
 
-    fn unpair(&mut self, axis: usize) {
+    fn unpair(&mut self, pairs: Pairs) {
+        self.each_line(pairs.digit, |line| {
+            let mut samples = vec![Complex64::from(f64::NAN); pairs.samples];
+            for (j, z) in line.iter().enumerate() {
+                for (part, value) in [z.re, z.im].into_iter().enumerate() {
+                    pairs.position(j, part).into_iter().for_each(|at| samples[at] = value.into());
+                }
+            }
+            *line = samples;
+        });
+    }
+
+    /// The arithmetic of `cl/common/cosine.cl`.
+    fn join_mirrors(&mut self, axis: usize, mirror: Mirror, table: &[Complex64]) {
+        let (m, eighth) = (table.len() / 2, Complex64::cis(-TAU / 8.0));
         self.each_line(axis, |line| {
-            *line = line.iter().flat_map(|z| [z.re.into(), z.im.into()]).collect();
+            let join = |k: usize| {
+                let (x, y, a, b) = (line[k], line[(m - k) % m], table[k], table[m + k]);
+                let [lower, upper] = [a * x + b * y.conj(), b * x + a * y.conj()];
+                let y = if k == 0 { x.im.into() } else { y };
+                match mirror {
+                    Mirror::ToBothEnds => Complex64::new(lower.re, upper.re),
+                    Mirror::ToHalves => Complex64::new(lower.re, (eighth * upper).re),
+                    Mirror::FromHalves => {
+                        a * Complex64::new(x.re, y.im) + b * (eighth * x.im + eighth.conj() * y.re)
+                    }
+                }
+            };
+            *line = (0..m).map(join).collect();
         });
     }
 
@@ -194,18 +224,22 @@ impl PassRun<'_> {
                     *x *=
                         Complex64::cis(-TAU * (done.at(cell) * next.at(cell)) as f64 / len as f64);
                 }),
-                Step::Pair(digit) => grid.pair(digit),
-                Step::Unpair(digit) => grid.unpair(digit),
+                Step::Pair(pairs) => grid.pair(pairs),
+                Step::Unpair(pairs) => grid.unpair(pairs),
+                Step::Mirror { digit, mirror, points, phases } => {
+                    let table = table_values(&Table::Mirror { phases, points }).unwrap();
+                    grid.join_mirrors(digit, mirror, &table);
+                }
                 Step::Gather { digit, gather: Gather::Untangle(half), .. } => {
                     grid.undo_transform(digit, half);
-                    grid.unpair(digit);
+                    grid.unpair(Pairs::of_neighbours(digit, 2 * half));
                     grid.transform(digit, 2 * half, false);
                     grid.resize(digit, half + 1);
                 }
                 Step::Gather { digit, gather: Gather::Tangle(half), .. } => {
                     grid.mirror(digit, 2 * half);
                     grid.transform(digit, 2 * half, false);
-                    grid.pair(digit);
+                    grid.pair(Pairs::of_neighbours(digit, 2 * half));
                     grid.undo_transform(digit, half);
                 }
                 // Rader's five steps use no map, and together make one transform.
@@ -239,6 +273,8 @@ impl PassRun<'_> {
             Action::Reflect { ref frequency, len } if 2 * frequency.at(cell) > len as i64 => {
                 *x = x.conj();
             }
+            Action::Weigh { ref index, at, weight } if index.at(cell) == at as i64 => *x *= weight,
+            Action::Alternate { ref index } if index.at(cell) % 2 != 0 => *x = -*x,
             _ => {}
         });
     }

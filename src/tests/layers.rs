@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The crate's modules, the lowest first.
-const CRATE: &str = "error room plan element runtime engine host array program fft lattice pipeline \
+const CRATE: &str = "error room plan element runtime engine host array program fft cosine lattice pipeline \
                      convolution multi_device histogram interop bindings distributed";
 /// Likewise, those of the planner.
 const PLANNER: &str =

@@ -8,9 +8,10 @@ use std::panic::catch_unwind;
 
 use super::cases::Requests;
 use super::interpreter::{self, Buffer, Grid, Memory, unary};
-use super::{cases, devices};
+use super::{cases, dct, devices};
 use crate::engine::parallel::map_in_parallel;
 use crate::plan::budget::Budget;
+use crate::plan::ir::cosine::Cosine;
 use crate::plan::ir::pass::Source;
 use crate::plan::ir::request::{Access, Along, Fusion, Operation, Pointwise, Request, Verb};
 use crate::plan::schedule::Schedule;
@@ -80,6 +81,16 @@ impl Definition {
                 grid.mirror(1 + along.axis, along.len);
                 transform(grid, along, true);
                 grid.each(|_, x| x.im = 0.0);
+            }
+            Operation::Cosine(ref axes, Cosine { number, is_sine, is_orthogonal }) => {
+                let definition = dct::Definition { number: number.into(), is_sine, is_orthogonal };
+                for along in axes {
+                    grid.resize(1 + along.axis, along.len);
+                    grid.each_line(1 + along.axis, |line| {
+                        let results = definition.apply(&Vec::from_iter(line.iter().map(|x| x.re)));
+                        *line = results.into_iter().map(|y| (y / 2.0).into()).collect();
+                    });
+                }
             }
             Operation::Pointwise(Pointwise::Unary(function)) => {
                 grid.each(|_, x| *x = unary(function, *x));
@@ -168,6 +179,24 @@ fn so_do_plans_in_place_and_unfused_plans() {
         is_possible.then_some(Request { in_place: true, ..request })
     });
     check_all(&tiny(), 1, |request| Some(Request { fusion: Fusion::None, ..request }));
+}
+
+/// On the tiny device the longer ones are split into digits.
+#[test]
+fn cosine_plans_meet_their_definitions_at_every_length() {
+    let (nvidia, tiny) = (devices()[0].1.clone(), tiny());
+    map_in_parallel(dct::KINDS.into(), |kind| {
+        for len in (1..=128).filter(|&len| (kind, len) != (crate::DctKind::Dct1, 1)) {
+            let builder = crate::Dct::<f32>::builder([len], kind).orthogonalize(len % 3 == 0);
+            let request = builder.forward_only().requests().remove(0);
+            for limits in [&nvidia, &tiny] {
+                check(
+                    &request,
+                    &schedules(&request, &Budget::new(&request, limits)).next().unwrap(),
+                );
+            }
+        }
+    });
 }
 
 #[test]

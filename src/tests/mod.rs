@@ -2,6 +2,8 @@
 
 mod builders;
 mod cases;
+#[path = "../../tests/support/dct.rs"]
+pub(crate) mod dct;
 mod interpreter;
 mod layers;
 mod maps;
@@ -9,6 +11,7 @@ mod snapshots;
 
 pub(crate) use cases::Requests;
 
+use crate::DctKind;
 use crate::plan::Limits;
 use crate::plan::hardware::known;
 

@@ -116,6 +116,7 @@ fn step_text(step: &Step) -> String {
         Step::JoinDigits { len, .. } => format!("twiddle {len}"),
         Step::Pair(_) => "pair".into(),
         Step::Unpair(_) => "unpair".into(),
+        Step::Mirror { mirror, .. } => format!("{mirror:?}"),
         Step::Gather { gather, .. } => format!("{gather:?}"),
         Step::ConvolveWithRoots { .. } => "roots".into(),
         Step::Sample(action, _) => match action {
@@ -124,6 +125,8 @@ fn step_text(step: &Step) -> String {
             Action::ClearOutside => "clear".into(),
             Action::RealEnds { .. } => "real ends".into(),
             Action::Reflect { .. } => "reflect".into(),
+            Action::Weigh { at, .. } => format!("weigh {at}"),
+            Action::Alternate { .. } => "alternate".into(),
             Action::Custom { .. } => "custom".into(),
         },
     }

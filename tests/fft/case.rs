@@ -1,11 +1,12 @@
 //! Runs one transform on a device and checks every element of its buffers.
 
 use clspectra::{
-    Complex64, Description, Device, DeviceBuilder, DeviceKind, Error, ErrorKind, Fft, FftBuilder,
-    Layout, Norm, RealFft, Result, Scalar,
+    Complex64, Dct, Description, Device, DeviceBuilder, DeviceKind, Error, ErrorKind, Fft,
+    FftBuilder, Layout, Norm, RealFft, Result, Scalar,
 };
 use rustfft::FftDirection;
 
+use crate::dct::{Definition, KINDS};
 use crate::options;
 use crate::reference::{Array, Random, error};
 
@@ -47,6 +48,8 @@ pub struct Case {
     pub axes: Vec<usize>,
     pub double: bool,
     pub real: bool,
+    /// Of real arrays, in place of a Fourier transform.
+    pub cosine: Option<Definition>,
     pub inverse: bool,
     pub in_place: bool,
     pub norm: Norm,
@@ -64,6 +67,7 @@ impl Case {
             axes: (0..shape.len()).collect(),
             double: false,
             real: false,
+            cosine: None,
             inverse: false,
             in_place: false,
             norm: Norm::Backward,
@@ -74,12 +78,18 @@ impl Case {
     }
 
     /// Parses `c32`, `c64`, `r32` or `r64`, then a shape such as `4x34`, then any of `inverse` and `in-place`.
+    /// A cosine transform is `f32` or `f64` and a shape, and then a word from `dct1` to `dst4`, and perhaps `orthogonal`.
     pub fn named(name: &str) -> Self {
         let words: Vec<&str> = name.split(' ').collect();
         let shape: Vec<usize> = words[1].split('x').map(|len| len.parse().unwrap()).collect();
         let (double, real) = (words[0].ends_with("64"), words[0].starts_with('r'));
         let (inverse, in_place) = (words.contains(&"inverse"), words.contains(&"in-place"));
-        Self { double, real, inverse, in_place, ..Self::new(&shape) }
+        let cosine = words.get(2).filter(|_| words[0].starts_with('f')).map(|kind| Definition {
+            number: kind[3..].parse().unwrap(),
+            is_sine: kind.starts_with("dst"),
+            is_orthogonal: words.contains(&"orthogonal"),
+        });
+        Self { double, real, cosine, inverse, in_place, ..Self::new(&shape) }
     }
 
     pub fn spectrum_shape(&self) -> Vec<usize> {
@@ -91,7 +101,18 @@ impl Case {
     }
 
     fn points(&self) -> usize {
-        self.axes.iter().map(|&axis| self.shape[axis]).product()
+        self.axes.iter().map(|&axis| self.period(self.shape[axis])).product()
+    }
+
+    /// The length of the Fourier transform that one along `len` elements stands for.
+    fn period(&self, len: usize) -> usize {
+        match self.cosine {
+            None => len,
+            Some(Definition { number: 1, is_sine, .. }) => {
+                2 * if is_sine { len + 1 } else { len - 1 }
+            }
+            Some(_) => 2 * len,
+        }
     }
 
     /// eps sqrt(log2 N); twice that in f64, where the reference errs as much, and twice again for a
@@ -110,6 +131,11 @@ impl Case {
     fn expected(&self, input: Array) -> Array {
         let axes: Vec<usize> = self.axes.iter().map(|axis| axis + 1).collect();
         let mut output = match (self.real, self.inverse) {
+            (_, inverse) if self.cosine.is_some() => {
+                let it = self.cosine.unwrap();
+                let number = if inverse { [1, 3, 2, 4][it.number - 1] } else { it.number };
+                input.cosines(&axes, Definition { number, ..it })
+            }
             (false, false) => input.transform(&axes, FftDirection::Forward),
             (false, true) => input.transform(&axes, FftDirection::Inverse),
             (true, false) => input.half_spectrum(&axes),
@@ -162,8 +188,11 @@ impl Case {
             }
             [Placing::dense(&stored), Placing::dense(&spectrum_shape)]
         });
-        let mut sides =
-            [(first, &self.shape, if self.real { 1 } else { 2 }), (second, &spectrum_shape, 2)];
+        let width = if self.cosine.is_some() { 1 } else { 2 };
+        let mut sides = [
+            (first, &self.shape, if self.real { 1 } else { width }),
+            (second, &spectrum_shape, width),
+        ];
         if self.real && self.inverse {
             sides.reverse();
         }
@@ -173,7 +202,7 @@ impl Case {
         let end = |addresses: &[usize], width| addresses.iter().max().unwrap() + width;
         let (mut from_len, mut to_len) = (end(&from, from_width), end(&to, to_width));
         if self.in_place {
-            from_len = from_len.max(to_len).next_multiple_of(2);
+            from_len = from_len.max(to_len).next_multiple_of(width);
             to_len = from_len;
         }
 
@@ -236,7 +265,23 @@ impl Case {
             input.view(MARGIN..MARGIN + source.len())?,
             output.view_mut(MARGIN..MARGIN + output_len)?,
         );
-        let description = if self.real {
+        let description = if let Some(Definition { number, is_sine, is_orthogonal }) = self.cosine {
+            let builder =
+                Dct::<T>::builder(&self.shape, KINDS[4 * usize::from(is_sine) + number - 1]);
+            let mut builder = self.options(builder).orthogonalize(is_orthogonal);
+            if let Some([input, output]) = &self.placings {
+                builder = builder.input_layout(input.layout()).output_layout(output.layout());
+            }
+            let dct = if self.inverse { builder.inverse_only() } else { builder.forward_only() }
+                .build(device)?;
+            match (self.inverse, self.in_place) {
+                (false, false) => dct.forward(from, to),
+                (true, false) => dct.inverse(from, to),
+                (false, true) => dct.forward_in_place(to),
+                (true, true) => dct.inverse_in_place(to),
+            }?;
+            dct.describe()
+        } else if self.real {
             let mut builder = self.options(RealFft::<T>::builder(&self.shape));
             if let Some([samples, spectrum]) = &self.placings {
                 builder =

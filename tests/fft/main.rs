@@ -1,6 +1,9 @@
 //! Transforms on a device, against RustFFT in f64.
 
 mod case;
+mod cosines;
+#[path = "../support/dct.rs"]
+mod dct;
 mod errors;
 #[path = "../support/grid.rs"]
 mod grid;
@@ -15,7 +18,7 @@ mod share;
 mod sweep;
 mod vector_lanes;
 
-use clspectra::{Device, DeviceBuilder};
+use clspectra::{DctKind, Device, DeviceBuilder};
 
 /// Without the disk cache, for which PoCL compiles every kernel a second time.
 fn options() -> DeviceBuilder {

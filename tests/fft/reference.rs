@@ -3,6 +3,8 @@
 use clspectra::Complex64;
 use rustfft::{FftDirection, FftPlannerScalar};
 
+use crate::dct::Definition;
+
 #[derive(Clone, Debug)]
 pub struct Array {
     pub shape: Vec<usize>,
@@ -39,6 +41,15 @@ impl Array {
         axes.iter().fold(self, |array, &axis| {
             let fft = FftPlannerScalar::new().plan_fft(array.shape[axis], direction);
             array.map_lines(axis, array.shape[axis], |line| fft.process(line))
+        })
+    }
+
+    pub fn cosines(self, axes: &[usize], definition: Definition) -> Self {
+        axes.iter().fold(self, |array, &axis| {
+            array.map_lines(axis, array.shape[axis], |line| {
+                let samples = Vec::from_iter(line.iter().map(|x| x.re));
+                *line = definition.apply(&samples).into_iter().map(Complex64::from).collect();
+            })
         })
     }
 

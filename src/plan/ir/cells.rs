@@ -27,6 +27,8 @@ pub(crate) struct Axis {
     /// The positions that hold elements. The rest are padding, or have been cropped.
     pub(crate) live: Range<usize>,
     pub(crate) fold: Option<Fold>,
+    /// Whether the positions hold the even elements upwards, and then the odd ones downwards.
+    pub(crate) is_reordered: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +50,7 @@ impl Cells {
             cells
                 .weights
                 .extend((1..=split.len()).map(|inner| split[inner..].iter().product::<usize>()));
-            cells.axes.push(Axis { digits, live: 0..0, fold: None });
+            cells.axes.push(Axis { digits, live: 0..0, fold: None, is_reordered: false });
             cells.set_live(axis, 0..len);
         }
         cells
@@ -93,6 +95,14 @@ impl Cells {
         if let Some(fold) = self.axes[axis].fold {
             let add = map.form.clone().times(-2).plus(fold.len as i64);
             map.bends.push(Bend { when: self.past_middle(axis, fold), add });
+        }
+        if self.axes[axis].is_reordered {
+            let (len, twice) = (self.axes[axis].live.len() as i64, map.form.times(2));
+            let turn = Bend {
+                when: twice.clone().plus(-len),
+                add: twice.clone().times(-2).plus(2 * len - 1),
+            };
+            map = Map { form: twice, bends: vec![turn] };
         }
         map
     }

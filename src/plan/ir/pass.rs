@@ -4,6 +4,7 @@ use super::cells::BATCH;
 use super::lattice::LatticeMap;
 use super::map::{Bound, Form, Map};
 use super::number::Format;
+use super::pairs::Pairs;
 use super::request::{Custom, Unary, Verb};
 
 /// The most digits that one tile transforms.
@@ -141,6 +142,19 @@ pub(crate) enum Table {
     Powers { prime: usize },
     /// The spectrum of `w(prime)` to that generator's inverse powers, divided by their number.
     RootSpectrum { prime: usize },
+    /// The first `len` of these.
+    Phases { phases: Phases, len: usize },
+    /// For a mirror step: phase `k` times `(1 - i w(2 points)^k) / 2` for each `k` below `points`, and
+    /// then the same with a plus.
+    Mirror { phases: Phases, points: usize },
+}
+
+/// Phase `k` is `w(period)` to the power of `first + step k`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Phases {
+    pub(crate) first: usize,
+    pub(crate) step: usize,
+    pub(crate) period: usize,
 }
 
 impl Table {
@@ -157,7 +171,8 @@ impl Table {
                 let fine = 1 << Self::fine_bits(*len);
                 fine + len.div_ceil(fine)
             }
-            Self::Chirp { len } | Self::Powers { prime: len } => *len,
+            Self::Chirp { len } | Self::Powers { prime: len } | Self::Phases { len, .. } => *len,
+            Self::Mirror { points, .. } => 2 * points,
             Self::RootSpectrum { prime } => prime - 1,
             Self::ChirpSpectrum { digits, .. } => digits.iter().product(),
         }
@@ -170,10 +185,12 @@ pub(crate) enum Step {
     Transform { digit: usize, lens: Vec<usize> },
     /// Multiplies by `w(len)` to the power of `done` times `next`: the four-step twiddle.
     JoinDigits { done: Form, next: Form, len: usize },
-    /// Up to here each register held two real samples, neighbours along this digit.
-    Pair(usize),
-    /// From here on it does.
-    Unpair(usize),
+    /// Up to here each register held two real samples, which are now the parts of one point.
+    Pair(Pairs),
+    /// From here on it holds two real samples.
+    Unpair(Pairs),
+    /// Makes each of so many points along `digit` from itself and its mirror image.
+    Mirror { digit: usize, mirror: Mirror, points: usize, phases: Phases },
     /// An exchange in which each point along `digit` is made from others. It leaves these lengths.
     Gather { digit: usize, gather: Gather, lens: Vec<usize> },
     /// Rader's product along `digit`, between the two transforms for this prime.
@@ -191,6 +208,18 @@ pub(crate) enum Gather {
     /// Sets point 0 aside, and puts the others in the order of a generator's powers modulo this prime.
     ToPowers(usize),
     FromPowers(usize),
+}
+
+/// What a cosine transform does between the spectrum of m pairs and its real numbers. With V for
+/// the spectrum of the pairs' 2 m samples, result `k` is the real part of phase `k` times `V[k]`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mirror {
+    /// Point `k` gives results `k` and `m - k`.
+    ToBothEnds,
+    /// Point `k` gives results `k` and `m + k`.
+    ToHalves,
+    /// The transpose of that, but conjugated and with half the weight on number 0.
+    FromHalves,
 }
 
 impl Gather {
@@ -220,6 +249,16 @@ pub(crate) enum Action {
     Reflect {
         frequency: Form,
         len: usize,
+    },
+    /// Multiplies by `weight` where the index is `at`.
+    Weigh {
+        index: Map,
+        at: usize,
+        weight: f64,
+    },
+    /// Negates where the index is odd.
+    Alternate {
+        index: Map,
     },
     /// `indices` are the item's and then each axis's. `iteration` counts from the pass's own.
     Custom {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cosine::Cosine;
 use super::lattice::LatticeMap;
 use super::number::{Format, Number};
 
@@ -37,7 +38,8 @@ impl Precision {
 /// Operations on every item of a batch, whose size is known only at the call.
 ///
 /// The planner trusts its author: axes exist, no size is zero, no index overflows, the output does
-/// not overlap itself, and all transforms along one axis have the same length.
+/// not overlap itself, and all transforms along one axis have the same length. If one of those is a
+/// cosine transform then all are, with the same period, and they meet real data.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Request {
     pub(crate) precision: Precision,
@@ -83,12 +85,15 @@ impl Request {
         }
     }
 
-    /// The transforms that touch `axis`, each with whether it is real.
-    pub(crate) fn transforms_along(&self, axis: usize) -> impl Iterator<Item = (&Along, bool)> {
-        let transforms = self.operations.iter().flat_map(|operation| {
-            let is_real = !matches!(operation, Operation::Forward(_) | Operation::Inverse(_));
-            operation.axes().iter().map(move |along| (along, is_real))
-        });
+    /// The transforms that touch `axis`, each with its operation.
+    pub(crate) fn transforms_along(
+        &self,
+        axis: usize,
+    ) -> impl Iterator<Item = (&Along, &Operation)> {
+        let transforms = self
+            .operations
+            .iter()
+            .flat_map(|operation| operation.axes().iter().map(move |along| (along, operation)));
         transforms.filter(move |(along, _)| along.axis == axis)
     }
 }
@@ -159,6 +164,8 @@ pub(crate) enum Operation {
     /// From real samples to the first `len / 2 + 1` frequencies.
     ToHalfSpectrum(Along),
     FromHalfSpectrum(Along),
+    /// From real data to real data.
+    Cosine(Vec<Along>, Cosine),
     Pointwise(Pointwise),
 }
 
@@ -166,7 +173,7 @@ impl Operation {
     /// Those that it transforms.
     pub(crate) fn axes(&self) -> &[Along] {
         match self {
-            Self::Forward(axes) | Self::Inverse(axes) => axes,
+            Self::Forward(axes) | Self::Inverse(axes) | Self::Cosine(axes, _) => axes,
             Self::ToHalfSpectrum(along) | Self::FromHalfSpectrum(along) => {
                 std::slice::from_ref(along)
             }
@@ -181,6 +188,7 @@ impl Operation {
             Self::Inverse(_) => "inverse",
             Self::ToHalfSpectrum(_) => "forward_real",
             Self::FromHalfSpectrum(_) => "inverse_real",
+            Self::Cosine(_, cosine) => cosine.name(),
             Self::Pointwise(Pointwise::Unary(unary)) => match unary {
                 Unary::Conjugate => "conjugate",
                 Unary::RealPart => "real_part",

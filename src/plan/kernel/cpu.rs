@@ -64,6 +64,7 @@ fn has_vector_form(step: &Step) -> bool {
             | Step::JoinDigits { .. }
             | Step::Pair(_)
             | Step::Unpair(_)
+            | Step::Mirror { .. }
             | Step::Gather { gather: Untangle(_) | Tangle(_) | ToPowers(_) | FromPowers(_), .. }
             | Step::ConvolveWithRoots { .. }
             | Step::Sample(..)

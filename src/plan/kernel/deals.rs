@@ -1,5 +1,6 @@
 //! Arranges a pass: which deal of points to registers each step sees, and the exchanges between.
 
+use crate::plan::ir::pairs::Pairs;
 use crate::plan::ir::pass::{Gather, MOST_TILE_DIGITS, Pass, Place, Step};
 use crate::plan::lower::lengths::fewest_factors;
 
@@ -53,8 +54,19 @@ impl Deal {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Holding {
     pub(crate) deal: usize,
-    /// The digit along which each register holds two real samples.
-    pub(crate) paired: Option<usize>,
+    /// Which two real samples each register holds, if it does.
+    pub(crate) paired: Option<Pairs>,
+}
+
+impl Holding {
+    /// How far the samples reach along each axis of the tile.
+    pub(crate) fn sample_lens(&self, pass: &Pass, deals: &[Deal]) -> PerAxis {
+        let mut lens = deals[self.deal].lens;
+        if let Some(pairs) = self.paired {
+            lens[pass.axis_of(pairs.digit)] = pairs.samples;
+        }
+        lens
+    }
 }
 
 /// A trip through local memory.
@@ -79,6 +91,14 @@ pub(crate) enum Move {
         span: usize,
     },
     Exchange(Exchange),
+    /// The mirror step with this number, whose exchange leaves the points in their deal.
+    Mirror(usize, Exchange),
+    /// An exchange of so many single samples for each lane, from one holding's pairs to another's.
+    PairAnew {
+        exchange: Exchange,
+        holdings: [Holding; 2],
+        samples: usize,
+    },
     Store(Holding),
 }
 
@@ -121,8 +141,11 @@ impl Arrangement {
     }
 
     pub(crate) fn exchanges(&self) -> impl Iterator<Item = &Exchange> {
-        self.moves.iter().filter_map(|step| {
-            if let Move::Exchange(exchange) = step { Some(exchange) } else { None }
+        self.moves.iter().filter_map(|step| match step {
+            Move::Exchange(exchange)
+            | Move::Mirror(_, exchange)
+            | Move::PairAnew { exchange, .. } => Some(exchange),
+            _ => None,
         })
     }
 
@@ -142,9 +165,15 @@ impl Arrangement {
 
     /// Without padding.
     pub(crate) fn local_bytes(&self, point_bytes: usize, in_parts: bool) -> usize {
-        let exchanged =
-            self.exchanges().map(|exchange| self.deals[exchange.from].points()).max().unwrap_or(0);
-        exchanged * point_bytes / if in_parts { 2 } else { 1 } + self.first_points() * point_bytes
+        let parts = |step: &Move| match *step {
+            Move::Exchange(exchange) | Move::Mirror(_, exchange) => {
+                self.deals[exchange.from].points() * if in_parts { 1 } else { 2 }
+            }
+            Move::PairAnew { samples, .. } => samples * self.deals[0].lens[LANES],
+            _ => 0,
+        };
+        let exchanged = self.moves.iter().map(parts).max().unwrap_or(0);
+        exchanged * point_bytes / 2 + self.first_points() * point_bytes
     }
 
     /// The points as they are loaded, and as they are stored.
@@ -174,7 +203,7 @@ struct Dealer<'a> {
     arrangement: Arrangement,
     /// Of the last stage.
     span: usize,
-    paired: Option<usize>,
+    paired: Option<Pairs>,
     /// For each axis, of its next transform. One that starts with the radix on which the last one
     /// ended needs no exchange.
     is_ascending: [bool; TILE_AXES],
@@ -187,8 +216,9 @@ impl Dealer<'_> {
         for (number, step) in steps.iter().enumerate() {
             match step {
                 Step::Transform { digit, lens } => self.transform(*digit, lens),
-                Step::Pair(_) => self.paired = None,
-                Step::Unpair(digit) => self.paired = Some(*digit),
+                Step::Pair(pairs) => self.pair(*pairs, &steps[number + 1..]),
+                Step::Unpair(pairs) => self.paired = Some(*pairs),
+                Step::Mirror { points, .. } => self.mirror(number, *points),
                 Step::Gather { digit, gather, lens } => {
                     let deal = self
                         .first_stage_of(&steps[number + 1..])
@@ -212,9 +242,11 @@ impl Dealer<'_> {
 
     fn load(&mut self) {
         let steps = &self.pass.steps;
-        if let Some(Step::Pair(digit)) = steps.iter().find(|step| !matches!(step, Step::Sample(..)))
+        if let Some(Step::Pair(pairs)) = steps.iter().find(|step| !matches!(step, Step::Sample(..)))
         {
-            self.paired = Some(*digit);
+            let reorders = self.dealing.staged[0] && pairs.order.is_some();
+            self.paired =
+                Some(if reorders { self.neighbours(&self.pass.load.lens) } else { *pairs });
         }
         let direct = self.first_stage_of(steps).filter(|_| !self.dealing.staged[0]);
         let deal = direct.unwrap_or_else(|| self.flat(&self.pass.load.lens));
@@ -226,12 +258,54 @@ impl Dealer<'_> {
     fn store(&mut self) {
         self.order = order_in(self.pass, &self.pass.store.place);
         let last = self.holding().deal;
-        if self.dealing.staged[1] && self.arrangement.deals[last].radix > 1 {
+        if self.dealing.staged[1] && self.paired.is_some_and(|pairs| pairs.order.is_some()) {
+            let lens = &self.pass.store.lens;
+            self.pair_anew(self.neighbours(lens), |dealer| dealer.flat(lens));
+        } else if self.dealing.staged[1] && self.arrangement.deals[last].radix > 1 {
             self.exchange_to(self.flat(&self.pass.store.lens), None);
         } else if last > 0 {
             self.arrangement.deals[last].order = self.order;
         }
         self.push(Move::Store(self.holding()));
+    }
+
+    /// Pairs of neighbours along the tile's innermost digit.
+    fn neighbours(&self, lens: &[usize]) -> Pairs {
+        let tile = &self.pass.tile;
+        let innermost = self.order.into_iter().find(|axis| (1..=tile.len()).contains(axis));
+        let digit = tile[innermost.map_or(0, |axis| axis - 1)];
+        Pairs::of_neighbours(digit, lens[digit])
+    }
+
+    /// Makes these pairs the points of the transform that starts the `later` steps.
+    fn pair(&mut self, pairs: Pairs, later: &[Step]) {
+        let lens = later.iter().find_map(|step| match step {
+            Step::Transform { lens, .. } | Step::Gather { lens, .. } => Some(lens),
+            _ => None,
+        });
+        if let Some(mut lens) = lens.filter(|_| self.paired != Some(pairs)).cloned() {
+            lens[pairs.digit] = pairs.samples;
+            self.pair_anew(pairs, |it| it.first_stage_of(later).unwrap_or_else(|| it.flat(&lens)));
+        }
+        self.paired = None;
+    }
+
+    fn pair_anew(&mut self, pairs: Pairs, deal: impl FnOnce(&Self) -> Deal) {
+        let from = self.holding();
+        let samples = from.sample_lens(self.pass, &self.arrangement.deals).iter().product();
+        self.paired = Some(pairs);
+        let exchange = self.enter(deal(self), None);
+        self.push(Move::PairAnew { exchange, holdings: [from, self.holding()], samples });
+    }
+
+    fn mirror(&mut self, number: usize, points: usize) {
+        let holding = self.holding();
+        let Holding { deal, .. } = holding;
+        self.push(if self.arrangement.deals[deal].radix == points {
+            Move::Step(number, holding)
+        } else {
+            Move::Mirror(number, Exchange { from: deal, to: deal, span: self.span, gather: None })
+        });
     }
 
     fn transform(&mut self, digit: usize, lens: &[usize]) {
@@ -257,10 +331,16 @@ impl Dealer<'_> {
     }
 
     fn exchange_to(&mut self, deal: Deal, gather: Option<(usize, Gather)>) {
+        let exchange = self.enter(deal, gather);
+        self.push(Move::Exchange(exchange));
+    }
+
+    /// Makes `deal` the present one, and gives the exchange that leads to it.
+    fn enter(&mut self, deal: Deal, gather: Option<(usize, Gather)>) -> Exchange {
         let from = self.holding().deal;
         self.arrangement.deals.push(deal);
-        self.push(Move::Exchange(Exchange { from, to: from + 1, span: self.span, gather }));
-        self.span = deal.counts()[deal.axis];
+        let span = std::mem::replace(&mut self.span, deal.counts()[deal.axis]);
+        Exchange { from, to: from + 1, span, gather }
     }
 
     fn stage_deal(&self, digit: usize, digit_lens: &[usize], radix: usize) -> Deal {
@@ -273,9 +353,9 @@ impl Dealer<'_> {
 
     fn flat(&self, digit_lens: &[usize]) -> Deal {
         let mut deal = self.stage_deal(self.pass.lane_digit(), digit_lens, 1);
-        if let Some(digit) = self.paired {
-            let len = &mut deal.lens[self.pass.axis_of(digit)];
-            *len = len.div_ceil(2);
+        if let Some(pairs) = self.paired {
+            let len = &mut deal.lens[self.pass.axis_of(pairs.digit)];
+            *len = pairs.order.map_or(len.div_ceil(2), |order| order.points);
         }
         deal
     }

@@ -36,7 +36,7 @@ impl Walk<'_> {
         self.multiply_by(Table::Chirp { len }, at);
     }
 
-    fn multiply_by(&mut self, table: Table, index: Form) {
+    pub(super) fn multiply_by(&mut self, table: Table, index: Form) {
         let bound = Bound::new(index.clone(), table.len());
         let place = Place::new(Source::Table(table), self.request.precision.complex(), index);
         self.push(Step::Sample(Action::With(Verb::Multiply, place), vec![bound]));

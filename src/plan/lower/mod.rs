@@ -4,6 +4,7 @@
 
 mod bluestein;
 mod complex;
+mod cosine;
 mod four_step;
 pub(crate) mod lengths;
 mod rader;

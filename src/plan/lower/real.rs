@@ -5,6 +5,7 @@ use super::lengths::{has_butterflies, is_paired};
 use super::walk::Walk;
 use crate::plan::ir::cells::{Cells, Fold};
 use crate::plan::ir::map::Form;
+use crate::plan::ir::pairs::Pairs;
 use crate::plan::ir::pass::{Action, Gather, Step};
 use crate::plan::ir::request::{Along, Unary};
 
@@ -73,7 +74,7 @@ impl Walk<'_> {
     pub(super) fn digit_from_real(&mut self, digit: usize, len: usize) {
         let half = len / 2;
         if is_paired(len) {
-            self.push(Step::Pair(digit));
+            self.push(Step::Pair(Pairs::of_neighbours(digit, len)));
             self.within_tile(digit, half);
             self.gather(digit, Gather::Untangle(half));
         } else {
@@ -88,7 +89,7 @@ impl Walk<'_> {
             self.real_ends(self.cells.digit(digit), len, 1);
             self.gather(digit, Gather::Tangle(half));
             self.within_tile(digit, half);
-            self.push(Step::Unpair(digit));
+            self.push(Step::Unpair(Pairs::of_neighbours(digit, len)));
         } else {
             self.real_ends(self.cells.digit(digit), len, 2);
             self.clear_outside(self.cells.digit(digit), half + 1);

@@ -2,6 +2,7 @@
 //! at most one digit. Passes are then cut between bundles.
 
 use crate::plan::ir::cells::{BATCH, Cells};
+use crate::plan::ir::pairs::Pairs;
 use crate::plan::ir::pass::{Action, Place, Source, Step};
 use crate::plan::ir::request::{Along, Fusion, Operation, Pointwise, Request, Unary, Verb};
 
@@ -28,6 +29,17 @@ impl Bundle {
         self.operands().any(|(operand, writes)| {
             others().any(|(other, other_writes)| operand == other && (writes || other_writes))
         })
+    }
+
+    /// How it wants its real samples paired, if it does.
+    pub(crate) fn takes_pairs(&self) -> Option<Pairs> {
+        self.steps.iter().find_map(|step| if let Step::Pair(it) = step { Some(*it) } else { None })
+    }
+
+    pub(crate) fn leaves_pairs(&self) -> Option<Pairs> {
+        self.steps
+            .iter()
+            .find_map(|step| if let Step::Unpair(it) = step { Some(*it) } else { None })
     }
 
     /// The operands that it uses, each with whether it writes.
@@ -112,6 +124,7 @@ impl<'a> Walk<'a> {
                 cells.start_as_half_spectrum(along);
             }
         }
+        cells.start_reordered(request);
         let bundle = Bundle {
             before: cells.clone(),
             steps: Vec::new(),
@@ -145,6 +158,9 @@ impl<'a> Walk<'a> {
             }
             Operation::FromHalfSpectrum(along) => {
                 self.each_axis(std::slice::from_ref(along), Self::real_inverse);
+            }
+            Operation::Cosine(axes, cosine) => {
+                self.each_axis(axes, |walk, along| walk.cosine(along, *cosine));
             }
             Operation::Pointwise(pointwise) => self.pointwise(pointwise),
         }

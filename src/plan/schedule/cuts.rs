@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::rough_cost::{segment_cost, tile_cost};
 use crate::plan::budget::Budget;
 use crate::plan::ir::cells::{BATCH, Cells};
-use crate::plan::ir::pass::{MOST_TILE_DIGITS, Step};
+use crate::plan::ir::pass::MOST_TILE_DIGITS;
 use crate::plan::ir::request::Request;
 use crate::plan::lower::walk::{Bundle, Walked};
 
@@ -36,6 +36,14 @@ pub(crate) fn innermost_first(strides: &[i64]) -> Vec<usize> {
     let mut digits: Vec<usize> = (BATCH + 1..strides.len()).rev().collect();
     digits.sort_by_key(|&digit| (strides[digit] == 0, strides[digit].abs()));
     digits
+}
+
+/// Whether one of these takes its samples in other pairs than the one before it leaves.
+fn pairs_anew(bundles: &[Bundle]) -> bool {
+    let transforms = || bundles.iter().filter(|bundle| bundle.digit.is_some());
+    transforms()
+        .zip(transforms().skip(1))
+        .any(|(one, next)| one.leaves_pairs() != next.takes_pairs())
 }
 
 impl<'a> Cutter<'a> {
@@ -90,18 +98,15 @@ impl<'a> Cutter<'a> {
             && !earlier.iter().any(comes_again)
     }
 
-    /// Samples are paired by a load or by an inverse real transform, and stay paired until a store
-    /// or a forward one along the same digit. In between, registers have no room for imaginary parts.
+    /// Samples are paired by a load or by a transform that gives real ones, and stay paired until a
+    /// store or a transform that takes pairs. In between, registers have no room for imaginary parts.
     fn pairing_allows(&self, range: Range<usize>) -> bool {
         let next = &self.walked.bundles[range.end];
         let last_transform =
             self.walked.bundles[range.clone()].iter().rfind(|bundle| bundle.digit.is_some());
-        let holds = |bundle: &Bundle, step: fn(usize) -> Step| {
-            bundle.digit.filter(|&d| bundle.steps.contains(&step(d)))
-        };
-        let wanted = holds(next, Step::Pair);
-        match (last_transform.map(|bundle| holds(bundle, Step::Unpair)), next.digit) {
-            (Some(paired), Some(_)) => paired == wanted,
+        let wanted = next.takes_pairs();
+        match (last_transform.map(Bundle::leaves_pairs), next.digit) {
+            (Some(paired), Some(_)) => paired.is_some() == wanted.is_some(),
             (Some(Some(_)), None) => self.walked.cells_before(range.end + 1).is_real,
             (None, _) if wanted.is_some() => {
                 (range.start..=range.end).all(|bundle| self.walked.cells_before(bundle).is_real)
@@ -113,13 +118,19 @@ impl<'a> Cutter<'a> {
     fn segment(&self, range: Range<usize>) -> Segment {
         let after = self.walked.cells_before(range.end);
         let (mut lens, mut tile) = (after.lens.clone(), Vec::new());
-        for bundle in &self.walked.bundles[range.clone()] {
+        let pairs_anew = pairs_anew(&self.walked.bundles[range.clone()]);
+        for (number, bundle) in range.clone().zip(&self.walked.bundles[range.clone()]) {
             let Some(digit) = bundle.digit else { continue };
             if !tile.contains(&digit) {
                 tile.push(digit);
                 lens[digit] = 1;
             }
             lens[digit] = lens[digit].max(bundle.held);
+            // Each sample then needs a slot in local memory, and counts as a point.
+            if pairs_anew {
+                let sides = [number, number + 1].map(|at| self.walked.cells_before(at).lens[digit]);
+                lens[digit] = sides.into_iter().fold(lens[digit], usize::max);
+            }
         }
         let cost = self.cost(&tile, &lens, &self.orders[usize::from(range.start > 0)]);
         let size = |cells: &Cells| {

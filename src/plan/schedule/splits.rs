@@ -2,7 +2,7 @@
 
 use super::cuts::Cutter;
 use crate::plan::budget::Budget;
-use crate::plan::ir::request::Request;
+use crate::plan::ir::request::{Along, Operation, Request};
 use crate::plan::lower::lengths::is_paired;
 use crate::plan::lower::lengths::{
     Method, balanced, bluestein_len, divisors, fewest_factors, has_butterflies,
@@ -47,33 +47,37 @@ pub(crate) fn ranked_splits(request: &Request, budget: &Budget) -> Vec<Splits> {
 /// Whether digits from elsewhere make up the transforms along `axis`.
 pub(crate) fn is_valid_split(request: &Request, axis: usize, digits: &[usize]) -> bool {
     let product = digits.iter().try_fold(1_usize, |product, &digit| product.checked_mul(digit));
-    match (request.transforms_along(axis).next(), digits) {
+    match (request.transforms_along(axis).next().zip(request.len_when_split(axis)), digits) {
         (None, _) => digits == [request.shape[axis]],
-        (Some((along, _)), [only]) => *only == along.len,
-        (Some((along, _)), _) => {
-            let convolves = |total| {
-                !has_butterflies(along.len) && (2 * along.len - 2..4 * along.len).contains(&total)
-            };
+        (Some(((along, _), _)), [only]) => *only == along.len,
+        (Some((_, len)), _) => {
+            let convolves =
+                |total| !has_butterflies(len) && (2 * len - 2..4 * len).contains(&total);
             digits.len() > 1
                 && digits.iter().all(|&digit| digit > 1 && has_butterflies(digit))
-                && product.is_some_and(|total| total == along.len || convolves(total))
+                && product.is_some_and(|total| total == len || convolves(total))
         }
     }
 }
 
 /// The splits of one axis whose digits each fit a tile, starting with the plainest.
 fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
-    let Some((along, _)) = request.transforms_along(axis).next() else {
+    let (Some((along, _)), Some(len)) =
+        (request.transforms_along(axis).next(), request.len_when_split(axis))
+    else {
         return vec![vec![request.shape[axis]]];
     };
-    let len = along.len;
     let in_tile = |len| Method::of(len, budget.most_radix, request.precision).held(len);
-    let held = |(_, is_real)| {
-        if is_real && is_paired(len) { in_tile(len / 2).max(len / 2 + 1) } else { in_tile(len) }
+    let held = |(along, operation): (&Along, &Operation)| match operation {
+        Operation::Cosine(_, cosine) => in_tile(cosine.points_in_tile(along.len)),
+        Operation::ToHalfSpectrum(_) | Operation::FromHalfSpectrum(_) if is_paired(len) => {
+            in_tile(len / 2).max(len / 2 + 1)
+        }
+        _ => in_tile(len),
     };
     let mut splits = Vec::new();
     if request.transforms_along(axis).map(held).all(|held| held <= budget.tile_points) {
-        splits.push(vec![len]);
+        splits.push(vec![along.len]);
         if !has_butterflies(len) || (budget.is_latency_bound && !request.has_few_items) {
             return splits;
         }

@@ -14,6 +14,8 @@ const EXCHANGE_WORK: f64 = 4.68;
 const IN_PARTS_WORK: f64 = 10.9;
 const MIRROR_WORK: f64 = 43.2;
 const REORDER_WORK: f64 = 18.3;
+const COSINE_WORK: f64 = 22.0;
+const PAIRING_WORK: f64 = 10.0;
 const STEP_WORK: f64 = 1.24;
 const JOIN_WORK: f64 = 19.2;
 const LATTICE_WORK: f64 = 30.0;
@@ -31,6 +33,11 @@ pub(crate) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> 
             {
                 (holding.deal, JOIN_WORK)
             }
+            Move::Step(number, holding) if matches!(pass.steps[number], Step::Mirror { .. }) => {
+                (holding.deal, COSINE_WORK)
+            }
+            Move::Mirror(_, exchange) => (exchange.to, EXCHANGE_WORK + COSINE_WORK),
+            Move::PairAnew { exchange, .. } => (exchange.to, PAIRING_WORK),
             Move::Load(holding) if pass.load.place.lattice.is_some() => {
                 (holding.deal, LATTICE_WORK)
             }

@@ -1,5 +1,6 @@
 //! What a pass's pattern of loads and stores costs in device memory.
 
+use crate::plan::ir::pairs::Pairs;
 use crate::plan::ir::pass::{Pass, Place};
 use crate::plan::kernel::deals::{Arrangement, Holding, LANES, PerAxis};
 use crate::plan::schedule::rough_cost::{SECTOR, segment_cost};
@@ -73,7 +74,13 @@ fn run_bytes(
         let Some((axis, digit)) = pass.axis_digits().enumerate().find(continues) else {
             return run;
         };
-        let parts = if holding.paired == Some(digit) && axis != LANES { 2 } else { 1 };
-        run *= std::mem::take(&mut sides[axis]) * parts;
+        let side = std::mem::take(&mut sides[axis]);
+        run *= match holding.paired.filter(|pairs| pairs.digit == digit && axis != LANES) {
+            None => side,
+            Some(Pairs { order: None, .. }) => 2 * side,
+            Some(pairs) if order.is_none() => pairs.samples,
+            Some(Pairs { order: Some(own), .. }) if own.parts[0].step.abs() == 1 => side,
+            Some(_) => return run,
+        };
     }
 }
