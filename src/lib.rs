@@ -37,7 +37,10 @@ pub use element::{Element, Scalar};
 pub use engine::Description;
 pub use error::{Error, ErrorKind, Result};
 pub use fft::{Fft, FftBuilder, RealFft};
-pub use histogram::{Countable, Counts, DeviceCounts, Histogram, HistogramBuilder, Luma, Pixels};
+pub use histogram::{
+    Arrays, Countable, Counts, DeviceCounts, DeviceSums, Histogram, HistogramBuilder, Luma,
+    Moments, Pixels, Sums, WeightedHistogram,
+};
 pub use host::{HostOptions, HostStream};
 pub use lattice::{Dodecahedron, Hexagon, Lattice, LatticeFftBuilder};
 pub use multi_device::MultiDevice;

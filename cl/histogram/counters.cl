@@ -12,7 +12,7 @@ typedef struct {
 } Totals;
 
 INLINE void add_to_total(const Totals *totals, uint counter, uint amount) {
-    const uint slot = counter / COUNTERS * SLOTS + slot_of(counter % COUNTERS, totals->table);
+    const uint slot = counter / COUNTERS * SLOTS + slot_of_counter(counter % COUNTERS, totals->table);
     global uint *low = totals->halves + 2 * slot;
     // An atomic whose result is not wanted need not be waited for.
     if (!totals->may_carry) atomic_add(low, amount);

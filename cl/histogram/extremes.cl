@@ -1,35 +1,37 @@
-// Finds the keys of the least and the greatest finite value that each group meets.
+// Finds, for each axis, the keys of the least and the greatest finite value that each group meets.
 // A group that meets none reports a least key above its greatest.
 //
 // From the host:
 //   GROUP    the work-items of a group
 
 struct Visitor {
-    Word least, greatest;
+    Word least[AXES], greatest[AXES];
 };
 
-INLINE void visit(Visitor *visitor, Word bits, uint channel, uint turn) {
-    if (!is_finite(bits)) return;
-    visitor->least = min(visitor->least, key_of(bits));
-    visitor->greatest = max(visitor->greatest, key_of(bits));
+INLINE void visit(Visitor *visitor, const Word *point, uint channel, Weight weight, ulong place, uint turn) {
+    EACH(a, AXES, if (is_finite(point[a])) {
+        visitor->least[a] = min(visitor->least[a], key_of(point[a]));
+        visitor->greatest[a] = max(visitor->greatest[a], key_of(point[a]));
+    })
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
-void extremes(global const Sample *restrict samples, global const uchar *restrict mask, Scan scan,
-              global ulong2 *restrict found) {
-    volatile local Word least[GROUP], greatest[GROUP];
+void extremes(INPUTS, global ulong2 *restrict found) {
+    volatile local Word least[AXES * GROUP], greatest[AXES * GROUP];
     const uint item = get_local_id(0);
 
-    Visitor visitor = {~(Word)0, 0};
-    visit_share(&visitor, samples, mask, scan, get_group_id(0));
-    least[item] = visitor.least;
-    greatest[item] = visitor.greatest;
+    Visitor visitor;
+    EACH(a, AXES, visitor.least[a] = ~(Word)0; visitor.greatest[a] = 0)
+    VISIT_INPUTS(&visitor, get_group_id(0))
+    EACH(a, AXES, least[a * GROUP + item] = visitor.least[a]; greatest[a * GROUP + item] = visitor.greatest[a])
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    if (item > 0) return;
-    for (uint other = 1; other < GROUP; other++) {
-        visitor.least = min(visitor.least, least[other]);
-        visitor.greatest = max(visitor.greatest, greatest[other]);
+    for (uint axis = item; axis < AXES; axis += GROUP) {
+        Word low = ~(Word)0, high = 0;
+        for (uint other = axis * GROUP; other < (axis + 1) * GROUP; other++) {
+            low = min(low, least[other]);
+            high = max(high, greatest[other]);
+        }
+        found[get_group_id(0) * AXES + axis] = (ulong2)((ulong)low, (ulong)high);
     }
-    found[get_group_id(0)] = (ulong2)((ulong)visitor.least, (ulong)visitor.greatest);
 }

@@ -24,8 +24,8 @@ INLINE void hand_in(Visitor *visitor) {
     visitor->held = 0;
 }
 
-INLINE void visit(Visitor *visitor, Word bits, uint channel, uint turn) {
-    const uint slot = channel * SLOTS + slot_of(counter_of(bits, visitor->binning, visitor->table), visitor->table);
+INLINE void visit(Visitor *visitor, const Word *point, uint channel, Weight weight, ulong place, uint turn) {
+    const uint slot = channel * SLOTS + slot_of(point, visitor->binning, visitor->table);
     visitor->waiting[visitor->held] = slot;
     visitor->held += (slot / STRIPE_SLOTS & (visitor->readers - 1)) == visitor->reader;
     if (visitor->held == LOCAL_WORDS) hand_in(visitor);
@@ -33,8 +33,7 @@ INLINE void visit(Visitor *visitor, Word bits, uint channel, uint turn) {
 
 // The arguments are those of count.cl.
 kernel __attribute__((reqd_work_group_size(1, 1, 1)))
-void count(global const Sample *restrict samples, global const uchar *restrict mask, Scan scan,
-           global const Word *restrict table, Binning binning,
+void count(INPUTS, global const Word *restrict table, Binning binning,
            global ulong *totals, ulong first_image, uint may_carry, global ulong *spare, uint spare_len) {
     const uint image = get_group_id(0) / scan.readers, reader = get_group_id(0) % scan.readers;
     const uint share = spare_len / get_num_groups(0) + 1;
@@ -43,6 +42,6 @@ void count(global const Sample *restrict samples, global const uchar *restrict m
     local uint waiting[LOCAL_WORDS];
     global ulong *image_totals = totals + (first_image + image) * HISTOGRAMS * SLOTS;
     Visitor visitor = {waiting, 0, reader, scan.readers, &binning, table, image_totals};
-    visit_share(&visitor, samples, mask, scan, image);
+    VISIT_INPUTS(&visitor, image)
     hand_in(&visitor);
 }

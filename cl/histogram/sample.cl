@@ -37,14 +37,11 @@ INLINE bool is_nan(Word bits) {
 
 INLINE bool is_finite(Word bits) { return !IS_FLOAT || (bits & ~SIGN_BIT) < INFINITE_BITS; }
 
-// Sample `index` of those packed in `vectors`. The index must be known when compiling.
-INLINE Word unpack(const uint4 *vectors, uint index) {
-    const uint bit = index * SAMPLE_BITS;
+// Number `index` of those of `bits` bits that are packed in `vectors`. Both must be known when compiling.
+INLINE ulong unpack(const uint4 *vectors, uint index, uint bits) {
+    const uint bit = index * bits;
     const uint4 vector = vectors[bit / 128];
     const uint2 pair = bit & 64 ? vector.hi : vector.lo;
-#if SAMPLE_BITS == 64
-    return upsample(pair.y, pair.x);
-#else
-    return (Sample)((bit & 32 ? pair.y : pair.x) >> bit % 32);
-#endif
+    if (bits == 64) return upsample(pair.y, pair.x);
+    return (bit & 32 ? pair.y : pair.x) >> bit % 32 & UINT_MAX >> -bits % 32;
 }

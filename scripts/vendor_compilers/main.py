@@ -27,6 +27,9 @@ CASES = """
     histogram:u8:256 histogram:i8:256 histogram:luma:256 histogram:rgba:256 histogram:rgb16:1000
     histogram:u16:4096 histogram:u16:65536 histogram:i32:2097152
     histogram:f32:1000 histogram:f32:uneven histogram:f64:1000 histogram:f64:uneven
+    histogram:f32:64x64 histogram:u8:256x256 histogram:f64:10xunevenx10x10 histogram:rgb16:8x8x8
+    histogram:f32:1000:f32 histogram:u16:65536:squares histogram:f64:64x64:f64
+    histogram:rgba:256:f32 histogram:u8:256:equalize histogram:f32:1000:equalize
     slabs:box slabs:hexagon slabs:dodecahedron slabs64:hexagon
     fill:1 fill:2 fill:4 fill:8 fill:16 probe:local profile:all profile64:all
 """
@@ -38,7 +41,8 @@ QUICK = {
     "gfx942 gfx1201 mtl lnl mesa-gfx1201": "c32:1080",
     "dg2": "hexagon:2048",
     "mesa-navi31": """c32:1024 c32:127 r32:1024 halves:256 hexagon:100 reduction:sum
-        histogram:luma:256 histogram:f32:1000 slabs:hexagon fill:16 probe:local profile:all""",
+        histogram:luma:256 histogram:f32:64x64:squares
+        slabs:hexagon fill:16 probe:local profile:all""",
     "sm_90": "c32:512x512 loop:512x512",
     "x86-64-v3": "r32:256 histogram:i32:2097152",
 }

@@ -1,29 +1,33 @@
 //! Exact histograms of samples and images.
 
+mod arrays;
 mod builder;
 mod counts;
+mod equalize;
 mod pixels;
 mod shared;
+mod sums;
 #[cfg(test)]
 mod tests;
+mod weighted;
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+pub use arrays::Arrays;
 pub use builder::HistogramBuilder;
 pub use counts::{Counts, DeviceCounts};
 pub use pixels::{Countable, Luma, Pixels};
+pub use sums::{DeviceSums, Sums};
+pub use weighted::{Moments, WeightedHistogram};
 
-use crate::engine::histogram::{Counter, Input, Mask, RangeFinder, Totals};
-use crate::host::{Call, Extent, HostOptions};
-use crate::plan::Limits;
-use crate::plan::histogram::{EXTRA_SLOTS, Edges, Layout, Stream};
+use crate::engine::histogram::{Counter, Equalizer, Mask, RangeFinder, Task, Totals};
+use crate::plan::histogram::{Edges, Grid};
 use crate::runtime::{Access, Claim};
-use crate::{Description, Error, ErrorKind, Queue, Result, View};
-
-/// An image on the host that is larger than this goes to the device in parts.
-const HOST_ITEM_BYTES: u64 = 64 << 20;
+use crate::{Description, Error, Queue, Result, View};
+use arrays::Data;
+use counts::Form;
 
 /// A plan that counts samples of type `T` into bins. Clones are cheap.
 ///
@@ -54,17 +58,10 @@ pub struct Histogram<T> {
 }
 
 struct Plan {
-    limits: Limits,
-    layout: Layout,
-    edges: Edges,
+    task: Task,
     counter: Counter,
-}
-
-/// Samples on the device or on the host.
-#[derive(Clone, Copy)]
-enum Samples<'a, T> {
-    Device(View<'a, T>),
-    Host(&'a [T]),
+    /// One for each type of level, once it has been used.
+    equalizers: Mutex<[Option<Arc<Equalizer>>; 3]>,
 }
 
 impl<T: Countable> Histogram<T> {
@@ -85,13 +82,19 @@ impl<T: Countable> Histogram<T> {
     }
 
     /// The edges of the bins. For bins of equal width they are those of NumPy's `linspace`.
+    /// Of several axes, these are the first's.
     pub fn edges(&self) -> &[f64] {
-        &self.plan.edges
+        &self.plan.task.grid[0]
+    }
+
+    /// The edges along each [axis](HistogramBuilder::next_axis).
+    pub fn axes(&self) -> Vec<&[f64]> {
+        self.plan.task.grid.iter().map(|edges| &**edges).collect()
     }
 
     /// Describes the plan's kernel, the device's capabilities that it uses, and its compile time.
     pub fn describe(&self) -> Description {
-        self.plan.counter.description.clone()
+        self.plan.counter.describe()
     }
 
     /// The same plan, running on another queue of its device.
@@ -105,8 +108,8 @@ impl<T: Countable> Histogram<T> {
     /// The mask covers one whole [image](HistogramBuilder::image), without padding, and serves
     /// every image of a batch. It is not copied: each call sees what it holds by then.
     pub fn with_mask<'a>(&self, mask: impl Into<View<'a, u8>>) -> Result<Self> {
-        let (view, Plan { limits, layout, edges, .. }) = (mask.into(), &*self.plan);
-        let Some(image) = &layout.image else {
+        let (view, task) = (mask.into(), &self.plan.task);
+        let Some(image) = &task.layout.image else {
             return Err(Error::invalid("a mask needs a size: call image() on the builder"));
         };
         let (width, height) = (image.width, image.height);
@@ -120,32 +123,59 @@ impl<T: Countable> Histogram<T> {
         if self.mask.is_some() {
             return Ok(Self { mask, ..self.clone() });
         }
-        Self::compile(&self.queue, limits.clone(), layout.clone(), edges.clone(), mask)
+        Self::compile(&self.queue, Task { masked: true, ..task.clone() }, mask)
     }
 
     /// A plan with the same number of bins, of equal width, from the least to the greatest value
     /// that this plan would count in `samples`. Waits while the device finds those values.
     ///
-    /// One range covers all images and channels. It ignores NaN and infinities, widens by 0.5 each
-    /// way if all values are equal, and is 0 to 1 if there are none.
+    /// One range for each axis covers all images and channels. It ignores NaN and infinities,
+    /// widens by 0.5 each way if all values are equal, and is 0 to 1 if there are none.
     pub fn fit<'a>(&self, samples: impl Into<View<'a, T>>) -> Result<Self> {
-        self.fit_samples(Samples::Device(samples.into()))
+        self.fit_joint(samples.into())
     }
 
     /// As [`fit`](Self::fit), for samples on the host.
     pub fn fit_host(&self, samples: &[T]) -> Result<Self> {
-        self.fit_samples(Samples::Host(samples))
+        self.fit_joint(samples)
+    }
+
+    /// As [`fit`](Self::fit), with an array for each axis.
+    pub fn fit_joint<'a>(&self, samples: impl Into<Arrays<'a, T>>) -> Result<Self> {
+        let data = self.data(samples.into())?;
+        let (mut finder, claim) = (self.range_finder()?, self.claim(None));
+        self.for_each_input(&data, |input| finder.include(&self.queue, input))?;
+        drop(claim);
+        self.with_grid(self.grid_over(&[finder])?)
     }
 
     /// Counts samples on the host, which may be more than the device holds, and waits for the
     /// histograms: image by image, and within an image channel by channel.
     pub fn count_host(&self, samples: &[T]) -> Result<Vec<Counts>> {
-        self.count_samples(Samples::Host(samples))?.read()
+        self.count_joint(samples)?.read()
     }
 
     /// Counts samples on the device into new histograms there. Returns once that is enqueued.
     pub fn count<'a>(&self, samples: impl Into<View<'a, T>>) -> Result<DeviceCounts> {
-        self.count_samples(Samples::Device(samples.into()))
+        self.count_joint(samples.into())
+    }
+
+    /// As [`count`](Self::count), with an array for each axis, on the device or on the host.
+    ///
+    /// ```
+    /// use clspectra::{Device, Histogram};
+    ///
+    /// let builder = Histogram::<u8>::builder().labels(2).next_axis().labels(3);
+    /// let (x, y) = (vec![0, 1, 1, 1], vec![2, 0, 0, 7]);
+    /// let counts = &builder.build(&Device::best()?)?.count_joint([&x, &y])?.read()?[0];
+    /// assert_eq!((counts.bins(), counts.above()), (&[0, 0, 1, 2, 0, 0][..], 1));
+    /// # Ok::<(), clspectra::Error>(())
+    /// ```
+    pub fn count_joint<'a>(&self, samples: impl Into<Arrays<'a, T>>) -> Result<DeviceCounts> {
+        let data = self.data(samples.into())?;
+        let mut counts = self.zeros(data.images())?;
+        self.add_data(&data, &mut counts)?;
+        Ok(counts)
     }
 
     /// As [`count`](Self::count), replacing what `counts` held. In a loop this allocates nothing,
@@ -155,20 +185,27 @@ impl<T: Countable> Histogram<T> {
         samples: impl Into<View<'a, T>>,
         counts: &mut DeviceCounts,
     ) -> Result<()> {
-        let samples = Samples::Device(samples.into());
-        self.check(samples, counts)?;
+        self.count_joint_into(samples.into(), counts)
+    }
+
+    /// As [`count_into`](Self::count_into), with an array for each axis.
+    pub fn count_joint_into<'a>(
+        &self,
+        samples: impl Into<Arrays<'a, T>>,
+        counts: &mut DeviceCounts,
+    ) -> Result<()> {
+        let data = self.checked(samples.into(), counts)?;
         let _claim = self.claim(Some(counts));
         counts.totals.clear(&self.queue)?;
-        self.add_samples(samples, counts)
+        self.add_data(&data, counts)
     }
 
     /// Empty histograms to [`add`](Self::add) to, for calls of this many images (1 for plain
     /// samples).
     pub fn zeros(&self, images: usize) -> Result<DeviceCounts> {
-        let (edges, per_image) = (self.plan.edges.clone(), self.plan.layout.pixel.histograms());
-        let slots = images.saturating_mul(per_image * (edges.bins() + EXTRA_SLOTS));
-        let totals = Totals::zeros(&self.queue, slots)?;
-        Ok(DeviceCounts { totals, edges, images, per_image, queue: self.queue.clone() })
+        let totals =
+            Totals::zeros(&self.queue, images.saturating_mul(self.plan.task.image_slots()))?;
+        Ok(DeviceCounts { totals, form: self.form(images), queue: self.queue.clone() })
     }
 
     /// Adds samples on the device to `counts`. Returns once that is enqueued.
@@ -177,65 +214,57 @@ impl<T: Countable> Histogram<T> {
         samples: impl Into<View<'a, T>>,
         counts: &mut DeviceCounts,
     ) -> Result<()> {
-        let samples = Samples::Device(samples.into());
-        self.check(samples, counts)?;
-        self.add_samples(samples, counts)
+        self.add_joint(samples.into(), counts)
     }
 
     /// As [`add`](Self::add), for samples on the host, which may be more than the device holds.
     pub fn add_host(&self, samples: &[T], counts: &mut DeviceCounts) -> Result<()> {
-        self.check(Samples::Host(samples), counts)?;
-        self.add_samples(Samples::Host(samples), counts)
+        self.add_joint(samples, counts)
     }
 
-    fn compile(
-        queue: &Queue,
-        limits: Limits,
-        layout: Layout,
-        edges: Edges,
-        mask: Option<Mask>,
-    ) -> Result<Self> {
-        let counter = Counter::new(&queue.device(), &limits, &layout, &edges, mask.is_some())?;
-        let plan = Arc::new(Plan { limits, layout, edges, counter });
+    /// As [`add`](Self::add), with an array for each axis.
+    pub fn add_joint<'a>(
+        &self,
+        samples: impl Into<Arrays<'a, T>>,
+        counts: &mut DeviceCounts,
+    ) -> Result<()> {
+        self.add_data(&self.checked(samples.into(), counts)?, counts)
+    }
+
+    fn compile(queue: &Queue, task: Task, mask: Option<Mask>) -> Result<Self> {
+        let counter = Counter::new(&queue.device(), &task)?;
+        let plan = Arc::new(Plan { task, counter, equalizers: Mutex::default() });
         Ok(Self { plan, mask, queue: queue.clone(), sample: PhantomData })
     }
 
-    fn fit_samples(&self, samples: Samples<'_, T>) -> Result<Self> {
-        let (mut finder, claim) = (self.range_finder()?, self.claim(None));
-        self.for_each_input(samples, |input| finder.include(&self.queue, input))?;
-        drop(claim);
-        self.with_edges(self.edges_over(finder.range())?)
-    }
-
     fn range_finder(&self) -> Result<RangeFinder> {
-        let Plan { limits, layout, .. } = &*self.plan;
-        RangeFinder::new(&self.queue.device(), limits, layout, self.mask.is_some())
+        RangeFinder::new(&self.queue.device(), &self.plan.task)
     }
 
-    fn edges_over(&self, range: Option<(f64, f64)>) -> Result<Edges> {
-        let (low, high) = range.unwrap_or((0.0, 1.0));
-        Edges::even(self.plan.edges.bins(), low, high)
+    /// As many bins as this plan has, over all that `finders` have seen.
+    fn grid_over(&self, finders: &[RangeFinder]) -> Result<Grid> {
+        let axes = self.plan.task.grid.iter().enumerate().map(|(axis, edges)| {
+            let ends = || finders.iter().filter_map(|finder| finder.range(axis)).flatten();
+            // As on a device, negative zero is less than zero.
+            let range = ends().min_by(f64::total_cmp).zip(ends().max_by(f64::total_cmp));
+            let (low, high) = range.unwrap_or((0.0, 1.0));
+            Edges::even(edges.bins(), low, high)
+        });
+        Grid::new(axes.collect::<Result<_>>()?)
     }
 
-    fn with_edges(&self, edges: Edges) -> Result<Self> {
-        let Plan { limits, layout, .. } = &*self.plan;
-        Self::compile(&self.queue, limits.clone(), layout.clone(), edges, self.mask.clone())
+    fn with_grid(&self, grid: Grid) -> Result<Self> {
+        Self::compile(&self.queue, Task { grid, ..self.plan.task.clone() }, self.mask.clone())
     }
 
-    /// The most samples on the host that go to the device as one item.
-    fn host_item_len(&self) -> usize {
-        HOST_ITEM_BYTES.min(self.plan.limits.max_allocation) as usize / size_of::<T>()
+    fn form(&self, images: usize) -> Form {
+        let Task { grid, layout, .. } = &self.plan.task;
+        Form { grid: grid.clone(), images, per_image: layout.pixel.histograms() }
     }
 
-    fn count_samples(&self, samples: Samples<'_, T>) -> Result<DeviceCounts> {
-        let mut counts = self.zeros(self.images_in(samples)?)?;
-        self.add_samples(samples, &mut counts)?;
-        Ok(counts)
-    }
-
-    fn add_samples(&self, samples: Samples<'_, T>, counts: &mut DeviceCounts) -> Result<()> {
+    fn add_data(&self, data: &Data<'_>, counts: &mut DeviceCounts) -> Result<()> {
         let (_claim, totals) = (self.claim(Some(counts)), &mut counts.totals);
-        self.for_each_input(samples, |input| self.plan.counter.add(&self.queue, input, totals))
+        self.for_each_input(data, |input| self.plan.counter.add(&self.queue, input, totals))
     }
 
     /// For a call that reads the mask and writes `counts`.
@@ -245,81 +274,20 @@ impl<T: Countable> Histogram<T> {
         Claim::new(mask.chain(totals.map(|totals| (totals, Access::Write))))
     }
 
-    /// Fails unless `samples` are whole images that this plan can reach.
-    fn images_in(&self, samples: Samples<'_, T>) -> Result<usize> {
-        let len = match samples {
-            Samples::Host(slice) => slice.len(),
-            Samples::Device(view) => {
-                self.queue.check_owns(view.allocation(), "the input")?;
-                view.len()
-            }
-        };
-        Ok(self.plan.layout.batch(len)?.images)
-    }
-
-    /// Fails unless `samples` can be added to `counts`, before anything is changed.
-    fn check(&self, samples: Samples<'_, T>, counts: &DeviceCounts) -> Result<()> {
-        let (images, per_image) = (self.images_in(samples)?, self.plan.layout.pixel.histograms());
+    /// Fails unless `samples` suit `counts`, before anything is changed.
+    fn checked<'a>(&self, samples: Arrays<'a, T>, counts: &DeviceCounts) -> Result<Data<'a>> {
+        let data = self.data(samples)?;
         self.queue.check_owns(counts.view().allocation(), "the counts' buffer")?;
-        if counts.edges != self.plan.edges || counts.per_image != per_image {
-            return Err(Error::invalid(
-                "the counts have other edges or channels than this plan: make them with its zeros()",
-            ));
-        }
-        if images != counts.images {
-            let expected = counts.images;
-            let message =
-                format!("the counts are for {expected} images, but the input has {images}");
-            return Err(Error::new(ErrorKind::WrongLength, message));
-        }
-        Ok(())
-    }
-
-    /// Calls `work` on all of `samples`: at once if they are on the device, else chunk by chunk.
-    fn for_each_input(
-        &self,
-        samples: Samples<'_, T>,
-        mut work: impl FnMut(&Input<'_>) -> Result<()> + Send,
-    ) -> Result<()> {
-        match samples {
-            Samples::Device(view) => match self.plan.layout.batch(view.len())? {
-                batch if batch.is_empty() => Ok(()),
-                // SAFETY: the layout made the batch for this view, and `with_mask` checked the
-                // mask's length. This plan's kernels are compiled for that layout and mask.
-                batch => work(&unsafe { Input::new(view, self.mask.as_ref(), batch) }),
-            },
-            Samples::Host(slice) => {
-                let streams = self.plan.layout.batch(slice.len())?.streams(self.host_item_len());
-                streams.into_iter().try_for_each(|stream| {
-                    // SAFETY: this plan's layout made the stream.
-                    unsafe { self.call(stream, &mut work) }.run(slice, &mut [], HostOptions::new())
-                })
-            }
-        }
-    }
-
-    /// The call that gives each chunk of `stream` to `work`.
-    ///
-    /// # Safety
-    /// The stream comes from a layout that equals this plan's.
-    unsafe fn call<'a>(
-        &'a self,
-        stream: Stream,
-        mut work: impl FnMut(&Input<'_>) -> Result<()> + Send + 'a,
-    ) -> Call<'a, T, u8> {
-        let extent = Extent::new(stream.span(), stream.span(), stream.distance());
-        Call::reading(&self.queue, stream.items(), (stream.start(), extent), move |items, view| {
-            // SAFETY: as for a view on the device, since the chunk is made for one of this length.
-            work(&unsafe { Input::new(view, self.mask.as_ref(), stream.chunk(items)) })
-        })
+        counts.form.check_is(&self.form(data.images()), "counts")?;
+        Ok(data)
     }
 }
 
 impl<T> fmt::Debug for Histogram<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Histogram")
-            .field("bins", &self.plan.edges.bins())
-            .field("layout", &self.plan.layout)
+            .field("bins", &self.plan.task.grid.bins())
+            .field("layout", &self.plan.task.layout)
             .field("masked", &self.mask.is_some())
             .finish_non_exhaustive()
     }

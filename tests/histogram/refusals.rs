@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use clspectra::ErrorKind::{self, InvalidArgument, WrongLength};
-use clspectra::{Histogram, Luma, Pixels, Result};
+use clspectra::{Histogram, Luma, Moments, Pixels, Result};
 
 use crate::DEVICE;
 
@@ -34,6 +34,12 @@ fn bad_options() {
         (plain().channels(usize::MAX).image(2, 2), "1 to 16 channels"),
         (Histogram::luma(Pixels::Rgb8).channels(4), "have 3 channels"),
         (plain().weights(Luma::Bt709), "for brightness"),
+        (plain().labels(0), "no bins"),
+        (plain().next_axis().edges([0.0, 2.0, 1.0]), "along axis 1: the edges are not increasing"),
+        (plain().bins(4097).next_axis().bins(4096), "4097x4096 bins are too many"),
+        ((0..4).fold(plain(), |builder, _| builder.next_axis()), "1 to 4 axes, not 5"),
+        (plain().next_axis().channels(3), "2 axes need a channel for each"),
+        (Histogram::luma(Pixels::Rgb8).next_axis(), "only one axis"),
         (plain().region(0, 0, 1, 1), "needs a size"),
         (plain().image(0, 4), "no pixels"),
         (plain().image(usize::MAX, 2), "too large"),
@@ -76,4 +82,52 @@ fn counts_that_do_not_match_keep_their_values() {
     assert_refused(plan.count_into(&two_images, &mut counts), WrongLength, "the input has 2");
     assert_refused(shifted.count_into(one_image, &mut counts), InvalidArgument, "other edges");
     assert_eq!(counts.read().unwrap()[0].bins()[0], 128);
+}
+
+#[test]
+fn arrays_that_do_not_suit_the_axes() {
+    let plan = Histogram::<u8>::builder().bins(4).next_axis().bins(4).build(&DEVICE).unwrap();
+    let (x, y) = (vec![0; 5], vec![0; 6]);
+    assert_refused(plan.count_joint([&x, &y]), WrongLength, "axis 1 has 6 elements, expected 5");
+    assert_refused(plan.count_host(&x), InvalidArgument, "each of its 2 axes, not 1");
+    let (counts, mut output) = (plan.zeros(1).unwrap(), DEVICE.zeros::<u8>(5).unwrap());
+    assert_refused(plan.equalize([&x, &x], &counts, &mut output), InvalidArgument, "one axis");
+}
+
+#[test]
+fn weights_and_sums_that_do_not_match() {
+    let images = Histogram::<u8>::builder().image(16, 8).build(&DEVICE).unwrap();
+    let plan = images.weighted::<f32>(Moments::Sum).unwrap();
+    let (samples, weights) = (vec![0; 256], vec![1.0; 256]);
+    assert_refused(plan.sum(&samples, &weights[..128]), WrongLength, "128 elements, expected 256");
+    assert_refused(plan.sum(&samples[..128], &weights[1..]), WrongLength, "a multiple of 128");
+    assert_refused(plan.sum(&samples, [&weights, &weights]), InvalidArgument, "one array, not 2");
+
+    let mut sums = plan.sum(&samples[..128], &weights[..128]).unwrap();
+    assert_refused(plan.sum_into(&samples, &weights, &mut sums), WrongLength, "the input has 2");
+    let means = images.weighted(Moments::Mean).unwrap();
+    assert_refused(means.add(&samples, &weights, &mut sums), InvalidArgument, "other moments");
+    let mut output = DEVICE.zeros::<f32>(255).unwrap();
+    assert_refused(sums.bins_into(&mut output), WrongLength, "expected 256");
+    assert_refused(sums.squares_into(&mut output), InvalidArgument, "no squares");
+    assert_eq!(sums.read().unwrap()[0].bins()[0], 128.0);
+}
+
+#[test]
+fn levels_of_the_wrong_type_or_number() {
+    let plan = Histogram::<u8>::builder().image(16, 8).build(&DEVICE).unwrap();
+    let (samples, counts) = (vec![0; 128], plan.zeros(1).unwrap());
+    let (mut short, mut signed) =
+        (DEVICE.zeros::<u8>(127).unwrap(), DEVICE.zeros::<i8>(128).unwrap());
+    assert_refused(plan.equalize(&samples, &counts, &mut short), WrongLength, "expected 128");
+    assert_refused(
+        plan.equalize(&samples, &counts, &mut signed),
+        InvalidArgument,
+        "u8, u16 or f32",
+    );
+    assert_refused(
+        counts.cumulative_into(&mut DEVICE.zeros(255).unwrap()),
+        WrongLength,
+        "expected 256",
+    );
 }

@@ -1,6 +1,8 @@
 //! Histograms, against a plain count.
 
-use clspectra::{Countable, Counts, Device, Histogram, HistogramBuilder, Pixels, Result};
+use clspectra::{
+    Countable, Counts, Device, Histogram, HistogramBuilder, Moments, Pixels, Result, Scalar,
+};
 
 use super::transforms::batch;
 use super::{Case, Outcome, Verdict, noise};
@@ -24,6 +26,10 @@ pub fn cases() -> Vec<Case> {
         }),
         case("f32 in its own range", fitted),
         case("brightness with a mask", brightness),
+        case("f32 along two axes", joint),
+        case("f32 weights", |device| weighted::<f32>(device, Moments::Sum)),
+        case("f64 weights and squares", |device| weighted::<f64>(device, Moments::Variance)),
+        case("equalisation", equalised),
     ]
 }
 
@@ -101,4 +107,45 @@ fn brightness(device: &Device) -> Result<Outcome> {
     });
     let found: Vec<_> = counts.iter().map(slots).collect();
     Ok(Verdict::equal(found, expected.collect()).on(&plan.describe()))
+}
+
+fn joint(device: &Device) -> Result<Outcome> {
+    let x = samples(device, |x| x as f32 + 0.5);
+    let y = Vec::from_iter(x.iter().rev().copied());
+    let plan = Histogram::builder().bins(64).next_axis().bins(32).build(device)?;
+    let mut expected = vec![0; 64 * 32];
+    x.iter()
+        .zip(&y)
+        .for_each(|(x, y)| expected[(x * 64.0) as usize * 32 + (y * 32.0) as usize] += 1);
+    let counts = plan.count_joint([&x, &y])?.read()?;
+    Ok(Verdict::equal(counts[0].bins(), &expected).on(&plan.describe()))
+}
+
+/// The bins span 60 decades. Each one's weights have so few bits that the host adds them exactly.
+fn weighted<W: Scalar + From<f32>>(device: &Device, moments: Moments) -> Result<Outcome> {
+    let labels = samples(device, |x| byte(x) / 2);
+    let weight =
+        |(&label, x): (&u8, f64)| (x * 4096.0).round() * 2f64.powi(i32::from(label) * 8 / 5 - 110);
+    let weights = Vec::from_iter(labels.iter().zip(noise(labels.len(), 5)).map(weight));
+    let (mut sums, mut squares) = (vec![0.0; 128], vec![0.0; 128]);
+    for (&label, weight) in labels.iter().zip(&weights) {
+        sums[usize::from(label)] += weight;
+        squares[usize::from(label)] += weight * weight;
+    }
+    let plan = Histogram::builder().labels(128).build(device)?.weighted::<W>(moments)?;
+    let weights = Vec::from_iter(weights.iter().map(|&weight| (weight as f32).into()));
+    let found = &plan.sum(&labels, &weights)?.read()?[0];
+    let expected = (&sums[..], (moments == Moments::Variance).then_some(&squares[..]));
+    Ok(Verdict::equal((found.bins(), found.squares()), expected).on(&plan.describe()))
+}
+
+fn equalised(device: &Device) -> Result<Outcome> {
+    let samples = samples(device, |x| byte(x * x));
+    let (input, mut output) = (device.upload(&samples)?, device.zeros::<u8>(samples.len())?);
+    let plan = Histogram::builder().build(device)?;
+    let counts = plan.count(&input)?;
+    plan.equalize(&input, &counts, &mut output)?;
+    let (running, total) = (counts.read()?[0].cumulative(), samples.len() as u64);
+    let level = |&sample: &u8| ((running[usize::from(sample)] * 255 + total / 2) / total) as u8;
+    Ok(Verdict::equal(output.to_vec()?, samples.iter().map(level).collect()).on(&plan.describe()))
 }

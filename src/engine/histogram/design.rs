@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::source::Source;
 use crate::engine::fitting::{limits_after_failure, lowered_limits};
-use crate::plan::Limits;
-use crate::plan::histogram::{Binning, Counters, Layout, Schedule, Store};
+use crate::plan::histogram::{Binning, Counters, Layout, Pixel, Schedule, Store, Summing};
+use crate::plan::{Limits, Number};
 use crate::runtime::{Build, Device, Kernel};
 use crate::{Error, ErrorKind, Result};
 
-/// The extremes kernel keeps two keys for each work-item in local memory.
+/// The extremes kernel keeps two keys for each work-item and axis in local memory.
 const MAX_EXTREMES_GROUP: usize = 256;
 /// Below this, planning again makes no kernel smaller.
 const LEAST_LOCAL_MEMORY: usize = 256;
@@ -30,7 +30,7 @@ impl Design {
         let counters = Counters::new(limits, pixel, binning, image_pixels);
         let words = counters.store.words() + counters.table_words;
         let schedule = Schedule::new(limits, pixel, image_pixels, words);
-        let source = Source::new(limits, pixel, &schedule, masked).count(pixel, binning, &counters);
+        let source = Source::new(limits, pixel, &schedule, masked).count(binning, &counters);
         Self {
             name: "count",
             source,
@@ -40,12 +40,49 @@ impl Design {
         }
     }
 
+    pub fn sum(
+        limits: &Limits,
+        layout: &Layout,
+        binning: &Binning,
+        masked: bool,
+        summing: Summing,
+    ) -> Self {
+        let pixel = &Pixel { weight: Some(summing.weight), ..layout.pixel.clone() };
+        let counters = Counters::of_sums(limits, pixel, binning, summing);
+        let words = counters.store.words() + counters.table_words;
+        let schedule = Schedule::new(limits, pixel, layout.image_pixels(), words);
+        let source = Source::new(limits, pixel, &schedule, masked).sum(binning, &counters, summing);
+        Self { name: "sum", source, schedule, store: Some(counters.store), local_bytes: 4 * words }
+    }
+
+    pub fn equalize(
+        limits: &Limits,
+        layout: &Layout,
+        binning: &Binning,
+        masked: bool,
+        level: Number,
+    ) -> Self {
+        let mut schedule = Schedule::new(limits, &layout.pixel, layout.image_pixels(), 0);
+        // Pixel by pixel, neighbouring work-items write neighbouring levels.
+        schedule.loads = 0;
+        let source = Source::new(limits, &layout.pixel, &schedule, masked).equalize(binning, level);
+        Self { name: "equalize", source, schedule, store: None, local_bytes: 0 }
+    }
+
     pub fn extremes(limits: &Limits, layout: &Layout, masked: bool) -> Self {
-        let most = MAX_EXTREMES_GROUP.min(limits.local_memory / 32);
+        let item_bytes = 16 * layout.pixel.axes;
+        let most = MAX_EXTREMES_GROUP.min(limits.local_memory / (2 * item_bytes));
         let limits = Limits { max_group_size: limits.max_group_size.min(most), ..limits.clone() };
-        let schedule = Schedule::new(&limits, &layout.pixel, layout.image_pixels(), 4 * most);
+        let schedule =
+            Schedule::new(&limits, &layout.pixel, layout.image_pixels(), item_bytes / 4 * most);
         let source = Source::new(&limits, &layout.pixel, &schedule, masked).extremes();
-        Self { name: "extremes", source, schedule, store: None, local_bytes: 16 * schedule.group }
+        Self {
+            name: "extremes",
+            source,
+            schedule,
+            store: None,
+            local_bytes: item_bytes * schedule.group,
+        }
     }
 }
 
@@ -86,14 +123,18 @@ pub(super) fn fit(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::plan::Number;
-    use crate::plan::histogram::{Edges, Pixel};
+    use crate::plan::histogram::{Edges, Grid};
+
+    fn by_value(sample: Number, bins: usize) -> Binning {
+        let grid = Grid::new(vec![Edges::even(bins, 0.0, bins as f64).unwrap()]).unwrap();
+        Binning::new(sample, &grid).unwrap().counting()
+    }
 
     #[test]
     fn a_kernel_that_takes_too_much_local_memory_is_designed_again() {
         let (device, sample) = (Device::best().unwrap(), Number::U8);
-        let layout = Layout::new(Pixel { sample, channels: 1, luma_weights: None }, None).unwrap();
-        let binning = Binning::new(sample, &Edges::even(256, 0.0, 256.0).unwrap()).unwrap();
+        let layout = Layout::new(Pixel::new(sample, 1), None).unwrap();
+        let binning = by_value(sample, 256);
         let design = |limits: &Limits| Design::count(limits, &layout, &binning, false);
         let within =
             |local_memory| Limits { local_memory, is_gpu: true, ..device.limits().clone() };
@@ -109,9 +150,9 @@ mod tests {
     fn a_failed_build_of_a_large_kernel_is_designed_again() {
         let (device, sample) = (Device::best().unwrap(), Number::U32);
         let limits = Limits { is_gpu: true, ..device.limits().clone() };
-        let layout = Layout::new(Pixel { sample, channels: 1, luma_weights: None }, None).unwrap();
+        let layout = Layout::new(Pixel::new(sample, 1), None).unwrap();
         let (reported, bins) = (limits.local_memory, limits.local_memory / 5);
-        let binning = Binning::new(sample, &Edges::even(bins, 0.0, bins as f64).unwrap()).unwrap();
+        let binning = by_value(sample, bins);
         let fitted = |accepted: usize| {
             let design = |limits: &Limits| {
                 let design = Design::count(limits, &layout, &binning, false);

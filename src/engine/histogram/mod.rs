@@ -1,78 +1,71 @@
 //! Compiles histogram plans into kernels, and launches them.
 
 mod design;
+mod input;
+mod levels;
 #[cfg(test)]
 pub(super) mod offline;
 mod source;
+mod sums;
 mod totals;
 
 use std::sync::Arc;
 
-use bytemuck::bytes_of;
+use bytemuck::cast_slice;
 
 use super::Description;
 use super::fitting::local_memory_room;
-use crate::plan::histogram::{Batch, Binning, Edges, Launch, Layout, Parameters, Schedule, Store};
+use crate::plan::histogram::{Binning, Grid, Launch, Layout, Parameters, Schedule, Store};
 use crate::plan::{Limits, Number};
 use crate::runtime::{Allocation, Arg, Buffer, Device, Kernel, Queue, View};
 use crate::{Element, Error, Result};
 use design::{Design, fit};
+pub(crate) use input::{Input, Mask, Part};
+pub(crate) use levels::{Equalizer, cumulate};
+pub(crate) use sums::{ExactSums, Selection, Summer};
 pub(crate) use totals::Totals;
 
-/// A byte for each pixel of an image, from `offset` on.
+/// The group size for the kernels that work on results.
+const RESULT_GROUP: usize = 64;
+
+/// What a plan's kernels are made for.
 #[derive(Clone, Debug)]
-pub(crate) struct Mask {
-    pub allocation: Arc<Allocation>,
-    pub offset: usize,
+pub(crate) struct Task {
+    pub limits: Limits,
+    pub layout: Layout,
+    pub grid: Grid,
+    pub masked: bool,
 }
 
-/// A batch of pixels in device memory.
-pub(crate) struct Input<'a> {
-    samples: &'a Allocation,
-    /// Kernels without a mask never read this, and get the samples again.
-    mask: &'a Allocation,
-    batch: Batch,
-}
+impl Task {
+    /// The slots of all histograms of one image.
+    pub fn image_slots(&self) -> usize {
+        self.layout.pixel.histograms() * self.grid.slots()
+    }
 
-impl<'a> Input<'a> {
-    /// # Safety
-    /// `batch` is not empty and lies within `samples`, and within `mask`. It comes from the layout
-    /// of the kernels that will read it, which are masked exactly if there is a mask.
-    pub unsafe fn new<T: Element>(
-        samples: View<'a, T>,
-        mask: Option<&'a Mask>,
-        mut batch: Batch,
-    ) -> Self {
-        batch.start += samples.offset();
-        batch.mask_start += mask.map_or(0, |mask| mask.offset);
-        let samples = samples.allocation();
-        Self { samples, mask: mask.map_or(samples, |mask| &mask.allocation), batch }
+    fn binning(&self) -> Result<Binning> {
+        Binning::new(self.layout.pixel.sample, &self.grid)
     }
 }
 
-/// The kernel that counts, and its table.
+/// A kernel that finds the slot of each point, and its table.
 #[derive(Debug)]
-pub(crate) struct Counter {
+struct Binner {
     kernel: Arc<Kernel>,
     schedule: Schedule,
     store: Option<Store>,
-    parameters: Parameters,
+    parameters: Vec<Parameters>,
     table: Allocation,
-    slots_per_image: usize,
-    pub description: Description,
+    description: Description,
 }
 
-impl Counter {
-    pub fn new(
+impl Binner {
+    fn new(
         device: &Device,
         limits: &Limits,
-        layout: &Layout,
-        edges: &Edges,
-        masked: bool,
+        binning: &Binning,
+        design: impl Fn(&Limits) -> Design,
     ) -> Result<Self> {
-        let pixel = &layout.pixel;
-        let binning = Binning::new(pixel.sample, edges)?;
-        let design = |limits: &Limits| Design::count(limits, layout, &binning, masked);
         let (kernel, build, design) =
             fit(device, limits, local_memory_room(device, limits), design)?;
         let Design { source, schedule, store, local_bytes, .. } = design;
@@ -83,86 +76,121 @@ impl Counter {
             kernel,
             schedule,
             store,
-            parameters: binning.parameters,
-            table: device.constants(&binning.table)?,
-            slots_per_image: pixel.histograms() * binning.slots,
+            parameters: binning.axes.iter().map(|axis| axis.parameters).collect(),
+            table: device.constants(&binning.table()?)?,
         })
+    }
+
+    /// Fails unless results of this length, with `per_image` for each, reach all images of `input`.
+    fn launches(
+        &self,
+        input: &Input<'_>,
+        len: usize,
+        per_image: usize,
+    ) -> Result<impl Iterator<Item = Launch>> {
+        let needed = (input.batch.first_image + input.batch.images).saturating_mul(per_image);
+        if len < needed {
+            return Err(Error::wrong_length("the result", needed, len));
+        }
+        Ok(self.schedule.launches(input.batch, self.store))
+    }
+
+    /// # Safety
+    /// As for [`Input::launch`], with `rest` following the table and the binning.
+    unsafe fn launch(
+        &self,
+        queue: &Queue,
+        input: &Input<'_>,
+        launch: &Launch,
+        rest: &[Arg<'_>],
+    ) -> Result<()> {
+        let rest =
+            [&[Arg::Read(&self.table), Arg::Bytes(cast_slice(&self.parameters))], rest].concat();
+        // SAFETY: the caller's promise.
+        unsafe { input.launch(queue, (&self.kernel, self.schedule.group), launch, &rest) }
+    }
+}
+
+/// The kernel that counts.
+#[derive(Debug)]
+pub(crate) struct Counter {
+    binner: Binner,
+    image_slots: usize,
+}
+
+impl Counter {
+    pub fn new(device: &Device, task: &Task) -> Result<Self> {
+        let binning = task.binning()?.counting();
+        let design = |limits: &Limits| Design::count(limits, &task.layout, &binning, task.masked);
+        let binner = Binner::new(device, &task.limits, &binning, design)?;
+        Ok(Self { binner, image_slots: task.image_slots() })
+    }
+
+    pub fn describe(&self) -> Description {
+        self.binner.description.clone()
     }
 
     /// Enqueues the work that adds `input` to `totals`.
     pub fn add(&self, queue: &Queue, input: &Input<'_>, totals: &mut Totals) -> Result<()> {
-        let batch = &input.batch;
         let slots = totals.slots.len();
-        let needed = (batch.first_image + batch.images).saturating_mul(self.slots_per_image);
-        if slots < needed {
-            return Err(Error::wrong_length("the counts", needed, slots));
-        }
-        totals.bound = totals.bound.saturating_add(batch.image_pixels() as u64);
-        for Launch { scan, groups, first_image } in self.schedule.launches(*batch, self.store) {
-            let can_zero = slots.div_ceil(groups) <= self.schedule.max_group_zeros;
+        let launches = self.binner.launches(input, slots, self.image_slots)?;
+        totals.bound = totals.bound.saturating_add(input.batch.image_pixels() as u64);
+        for launch in launches {
+            let can_zero = slots.div_ceil(launch.groups) <= self.binner.schedule.max_group_zeros;
             let to_zero = totals.spare.as_ref().filter(|_| can_zero && !totals.spare_is_zero);
             let args = [
-                Arg::Read(input.samples),
-                Arg::Read(input.mask),
-                Arg::Bytes(bytes_of(&scan)),
-                Arg::Read(&self.table),
-                Arg::Bytes(bytes_of(&self.parameters)),
                 Arg::Write(allocation_of(&totals.slots)),
-                Arg::U64(first_image as u64),
+                Arg::U64(launch.first_image as u64),
                 Arg::U32((totals.bound > u32::MAX.into()).into()),
                 Arg::Write(allocation_of(to_zero.unwrap_or(&totals.slots))),
                 Arg::U32(to_zero.map_or(0, Buffer::len) as u32),
             ];
-            // SAFETY: `Input` vouches for the reads. Every sample's counter and slot is below the
-            // binning's, and the totals hold that many slots for each image.
-            unsafe { queue.launch(&self.kernel, groups, self.schedule.group, &args) }?;
+            // SAFETY: every point's counter and slot is below the binning's, and the totals hold
+            // that many slots for each image.
+            unsafe { self.binner.launch(queue, &input.unweighted(), &launch, &args) }?;
             totals.spare_is_zero |= to_zero.is_some();
         }
         Ok(())
     }
 }
 
-/// The kernel that finds the least and the greatest finite value.
+/// The kernel that finds the least and the greatest finite value along each axis.
 pub(crate) struct RangeFinder {
     kernel: Arc<Kernel>,
     schedule: Schedule,
     sample: Number,
-    least: u64,
-    greatest: u64,
+    /// The least and the greatest key of each axis.
+    keys: Vec<(u64, u64)>,
 }
 
 impl RangeFinder {
-    pub fn new(device: &Device, limits: &Limits, layout: &Layout, masked: bool) -> Result<Self> {
-        let design = |limits: &Limits| Design::extremes(limits, layout, masked);
+    pub fn new(device: &Device, Task { limits, layout, masked, .. }: &Task) -> Result<Self> {
+        let design = |limits: &Limits| Design::extremes(limits, layout, *masked);
         let (kernel, _, Design { schedule, .. }) =
             fit(device, limits, local_memory_room(device, limits), design)?;
-        Ok(Self { kernel, schedule, sample: layout.pixel.sample, least: u64::MAX, greatest: 0 })
+        let keys = vec![(u64::MAX, 0); layout.pixel.axes];
+        Ok(Self { kernel, schedule, sample: layout.pixel.sample, keys })
     }
 
-    /// Widens the range to hold `input`, and waits for that.
+    /// Widens the ranges to hold `input`, and waits for that.
     pub fn include(&mut self, queue: &Queue, input: &Input<'_>) -> Result<()> {
-        for Launch { scan, groups, .. } in self.schedule.launches(input.batch, None) {
-            let found = queue.device().uninitialized::<u64>(2 * groups)?;
-            let args = [
-                Arg::Read(input.samples),
-                Arg::Read(input.mask),
-                Arg::Bytes(bytes_of(&scan)),
-                Arg::Write(allocation_of(&found)),
-            ];
-            // SAFETY: `Input` vouches for the reads, and each group writes its own two keys.
-            unsafe { queue.launch(&self.kernel, groups, self.schedule.group, &args) }?;
-            for keys in found.to_vec()?.chunks_exact(2) {
-                self.least = self.least.min(keys[0]);
-                self.greatest = self.greatest.max(keys[1]);
+        let (kernel, axes) = ((&*self.kernel, self.schedule.group), self.keys.len());
+        for launch in self.schedule.launches(input.batch, None) {
+            let found = queue.device().uninitialized::<u64>(2 * axes * launch.groups)?;
+            // SAFETY: each group writes its own two keys for each axis.
+            unsafe { input.launch(queue, kernel, &launch, &[Arg::Write(allocation_of(&found))]) }?;
+            for (number, found) in found.to_vec()?.chunks_exact(2).enumerate() {
+                let (least, greatest) = &mut self.keys[number % axes];
+                (*least, *greatest) = (found[0].min(*least), found[1].max(*greatest));
             }
         }
         Ok(())
     }
 
     /// None until a finite value has been seen.
-    pub fn range(&self) -> Option<(f64, f64)> {
-        let ends = || (self.sample.value(self.least), self.sample.value(self.greatest));
-        (self.least <= self.greatest).then(ends)
+    pub fn range(&self, axis: usize) -> Option<[f64; 2]> {
+        let (least, greatest) = self.keys[axis];
+        (least <= greatest).then(|| [least, greatest].map(|key| self.sample.value(key)))
     }
 }
 

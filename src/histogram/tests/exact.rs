@@ -4,25 +4,6 @@ use proptest::prelude::*;
 
 use super::*;
 
-trait Probe: Countable + Into<f64> {
-    /// The sample nearest to `value`, and its two neighbours.
-    fn around(value: f64) -> [Self; 3];
-}
-
-macro_rules! probes {
-    ($($type:ty),*: |$x:ident| $three:expr) => {$(
-        impl Probe for $type {
-            fn around(value: f64) -> [Self; 3] {
-                let $x = value as $type;
-                $three
-            }
-        }
-    )*};
-}
-
-probes!(u8, i8, u16, i16, u32, i32: |x| [x.saturating_sub(1), x, x.saturating_add(1)]);
-probes!(f32, f64: |x| [x.next_down(), x, x.next_up()]);
-
 /// Counts an odd number of awkward samples, from `offset` elements into a buffer.
 fn check<T: Probe>(builder: &HistogramBuilder<T>, offset: usize, targets: &[Target]) {
     for &target in targets {

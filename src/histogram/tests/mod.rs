@@ -5,7 +5,10 @@ mod exact;
 #[path = "../../../tests/support/grid.rs"]
 mod grid;
 mod images;
+mod joint;
+mod levels;
 mod limits;
+mod weights;
 
 use std::sync::LazyLock;
 
@@ -63,25 +66,44 @@ fn noise<T: Countable>(len: usize) -> Vec<T> {
     samples
 }
 
-/// Below, each bin, above, and NaN.
-fn host_count(values: impl IntoIterator<Item = f64>, edges: &[f64]) -> Vec<u64> {
+trait Probe: Countable + Into<f64> {
+    /// The sample nearest to `value`, and its two neighbours.
+    fn around(value: f64) -> [Self; 3];
+}
+
+macro_rules! probes {
+    ($($type:ty),*: |$x:ident| $three:expr) => {$(
+        impl Probe for $type {
+            fn around(value: f64) -> [Self; 3] {
+                let $x = value as $type;
+                $three
+            }
+        }
+    )*};
+}
+
+probes!(u8, i8, u16, i16, u32, i32: |x| [x.saturating_sub(1), x, x.saturating_add(1)]);
+probes!(f32, f64: |x| [x.next_down(), x, x.next_up()]);
+
+/// Among: below, each bin, above, and NaN.
+fn host_slot(value: f64, edges: &[f64]) -> usize {
     let bins = edges.len() - 1;
-    let mut slots = vec![0; bins + 3];
-    for value in values {
-        let slot = match value {
-            _ if value.is_nan() => bins + 2,
-            _ if value == edges[bins] => bins,
-            _ => edges.partition_point(|&edge| edge <= value),
-        };
-        slots[slot] += 1;
+    match value {
+        _ if value.is_nan() => bins + 2,
+        _ if value == edges[bins] => bins,
+        _ => edges.partition_point(|&edge| edge <= value),
     }
-    slots
+}
+
+fn slots_of(counts: &Counts) -> Vec<u64> {
+    [&[counts.below()], counts.bins(), &[counts.above(), counts.nan()]].concat()
 }
 
 #[track_caller]
 fn assert_counts(counts: &Counts, values: impl IntoIterator<Item = f64>, context: &str) {
-    let expected = host_count(values, counts.edges());
-    let found = [&[counts.below()], counts.bins(), &[counts.above(), counts.nan()]].concat();
+    let found = slots_of(counts);
+    let mut expected = vec![0; found.len()];
+    values.into_iter().for_each(|value| expected[host_slot(value, counts.edges())] += 1);
     if let Some(slot) = (0..found.len()).find(|&slot| found[slot] != expected[slot]) {
         panic!("{context}: slot {slot} holds {}, not {}", found[slot], expected[slot]);
     }

@@ -2,20 +2,27 @@
 
 use std::ops::Range;
 
-/// The pixels of one launch: `images` x `rows` x `width`. Starts and strides count samples.
+/// The pixels of one launch: `images` x `rows` x `width`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Batch {
-    pub channels: usize,
     /// Whose histograms the first image adds to.
     pub first_image: usize,
     pub images: usize,
     pub rows: usize,
     pub width: usize,
+    /// Where they lie in each array of samples.
+    pub samples: Strides,
+    /// Their numbers among the pixels of whole images without padding, which is how weights lie.
+    pub places: Strides,
+}
+
+/// Where the first pixel lies, and how far it is to the next image, row and pixel.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Strides {
     pub start: usize,
-    pub image_stride: usize,
-    pub row_stride: usize,
-    pub mask_start: usize,
-    pub mask_row_stride: usize,
+    pub image: usize,
+    pub row: usize,
+    pub pixel: usize,
 }
 
 impl Batch {
@@ -27,8 +34,9 @@ impl Batch {
         self.images == 0 || self.image_pixels() == 0
     }
 
-    pub fn samples(&self) -> usize {
-        self.images * self.image_pixels() * self.channels
+    /// From the first element to the last of a batch that is not empty, by either of its strides.
+    pub fn span(&self, Strides { start, image, row, pixel }: Strides) -> Range<usize> {
+        start..start + (self.images - 1) * image + (self.rows - 1) * row + self.width * pixel
     }
 
     /// The batch in parts that each `fit`, or are one pixel. Parts are halved until then: by images
@@ -44,20 +52,21 @@ impl Batch {
         [0..middle, middle..stream.items()].map(|half| stream.within(half).parts_that(fit)).concat()
     }
 
-    /// Cuts the batch into streams whose items have at most `budget` samples, or one pixel: of
-    /// images if one fits, else of each image's rows, else of each row's pixels.
-    pub fn streams(self, budget: usize) -> Vec<Stream> {
+    /// Cuts the batch into streams whose items each `fit`, or are one pixel: of images if one fits,
+    /// else of each image's rows, else of each row's pixels.
+    pub fn streams(self, fit: impl Fn(&Self) -> bool) -> Vec<Stream> {
         if self.is_empty() {
             return Vec::new();
         }
         let along = |level| move |batch| Stream { batch, level };
         let each = |stream: Stream| (0..stream.items()).map(move |i| stream.within(i..i + 1));
         let images = along(Level::Images)(self);
-        if images.span() <= budget {
+        let image = images.within(0..1);
+        if fit(&image) {
             return vec![images];
         }
         let rows = each(images).map(along(Level::Rows));
-        if along(Level::Rows)(self).span() <= budget {
+        if fit(&along(Level::Rows)(image).within(0..1)) {
             return rows.collect();
         }
         rows.flat_map(each).map(along(Level::Pixels)).collect()
@@ -79,11 +88,6 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
-    /// Where the first item starts.
-    pub fn start(&self) -> usize {
-        self.batch.start
-    }
-
     pub fn items(&self) -> usize {
         match self.level {
             Level::Images => self.batch.images,
@@ -92,47 +96,27 @@ impl Stream {
         }
     }
 
-    /// Samples from an item's first to its last.
-    pub fn span(&self) -> usize {
-        let Batch { rows, row_stride, width, channels, .. } = self.within(0..1);
-        (rows - 1) * row_stride + width * channels
+    /// How far it is from one item to the next, by either of the batch's strides.
+    pub fn distance(&self, strides: Strides) -> usize {
+        match self.level {
+            Level::Images => strides.image,
+            Level::Rows => strides.row,
+            Level::Pixels => strides.pixel,
+        }
     }
 
-    /// Samples from one item to the next.
-    pub fn distance(&self) -> usize {
-        let stride = match self.level {
-            Level::Images => self.batch.image_stride,
-            Level::Rows => self.batch.row_stride,
-            Level::Pixels => self.batch.channels,
-        };
-        // Plain samples are one item, which has no stride.
-        stride.max(self.span())
-    }
-
-    /// These items, in memory that starts with the first of them.
-    pub fn chunk(&self, items: Range<usize>) -> Batch {
-        Batch { start: 0, ..self.within(items) }
-    }
-
-    /// These items, in the memory of the whole batch.
-    fn within(&self, items: Range<usize>) -> Batch {
-        let (mut part, first) = (self.batch, items.start);
+    /// The batch of these items.
+    pub fn within(&self, items: Range<usize>) -> Batch {
+        let mut part = self.batch;
+        part.samples.start += items.start * self.distance(part.samples);
+        part.places.start += items.start * self.distance(part.places);
         match self.level {
             Level::Images => {
                 part.images = items.len();
-                part.first_image += first;
-                part.start += first * part.image_stride;
+                part.first_image += items.start;
             }
-            Level::Rows => {
-                part.rows = items.len();
-                part.start += first * part.row_stride;
-                part.mask_start += first * part.mask_row_stride;
-            }
-            Level::Pixels => {
-                part.width = items.len();
-                part.start += first * part.channels;
-                part.mask_start += first;
-            }
+            Level::Rows => part.rows = items.len(),
+            Level::Pixels => part.width = items.len(),
         }
         part
     }

@@ -5,25 +5,26 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::{EXTRA_SLOTS, Edges};
+use super::{EXTRA_SLOTS, Edges, Grid};
 use crate::error::Result;
 use crate::plan::Number;
-use crate::room::host_vec;
+use crate::room::{host_room, host_vec};
 
 /// Samples of one byte are always counted by value, whatever the bins.
 const BYTE_VALUES: usize = 256;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Method {
-    /// Integers are counted by `key >> shift`, and the counters sorted into bins afterwards.
-    Cell { shift: u32, clamped: bool },
+    /// An integer's cell is `key >> shift`, and a table has each cell's slot. That is not needed
+    /// for cells `in_order`, each of which has the slot after that of the one before.
+    Cell { shift: u32, clamped: bool, in_order: bool },
     /// An estimate leaves at most one threshold in doubt.
     NearestEdge,
     /// A binary search among the thresholds that an estimate leaves in doubt.
     Search,
 }
 
-/// The kernel's `Binning`.
+/// The kernel's `Axis`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub(crate) struct Parameters {
@@ -35,19 +36,77 @@ pub(crate) struct Parameters {
     doubt: f32,
 }
 
+/// How a kernel finds the slot of a point.
 #[derive(Debug)]
 pub(crate) struct Binning {
+    pub axes: Vec<Axis>,
+    pub slots: usize,
+    /// A group's counters for each channel, if it counts cells and not slots.
+    pub cells: Option<usize>,
+    /// The 32-bit words in an entry of a table.
+    entry_words: usize,
+}
+
+/// How it finds the slot of a sample along one axis.
+#[derive(Debug)]
+pub(crate) struct Axis {
     pub method: Method,
     pub parameters: Parameters,
+    pub bins: usize,
     /// Each cell's slot, or the thresholds: 32-bit words, two to a key of 64 bits.
-    pub table: Vec<u32>,
-    /// Counters for each channel.
-    pub counters: usize,
-    pub slots: usize,
+    table: Vec<u32>,
+    /// The entries that the table may have. Ranges that fill less of it share the kernel.
+    room: usize,
 }
 
 impl Binning {
-    pub fn new(sample: Number, edges: &Edges) -> Result<Self> {
+    pub fn new(sample: Number, grid: &Grid) -> Result<Self> {
+        let axes = grid.iter().map(|edges| Axis::new(sample, edges)).collect::<Result<_>>()?;
+        let entry_words = sample.bits().div_ceil(32) as usize;
+        Ok(Self { axes, slots: grid.slots(), cells: None, entry_words })
+    }
+
+    /// For a kernel that only counts, and so can count the cells of a lone axis.
+    pub fn counting(mut self) -> Self {
+        if let [Axis { method: Method::Cell { in_order, .. }, room, .. }] = &mut *self.axes {
+            (self.cells, *in_order) = (Some(*room), false);
+        }
+        self
+    }
+
+    /// A group's counters for each channel.
+    pub fn counters(&self) -> usize {
+        self.cells.unwrap_or(self.slots)
+    }
+
+    /// Whether each sample needs the table.
+    pub fn looks_up_samples(&self) -> bool {
+        let is_in_order = |axis: &Axis| matches!(axis.method, Method::Cell { in_order: true, .. });
+        self.cells.is_none() && !self.axes.iter().all(is_in_order)
+    }
+
+    /// The entries in the table before those of `axis`, which may be one past the last.
+    pub fn table_start(&self, axis: usize) -> usize {
+        self.axes[..axis].iter().map(|axis| axis.room).sum()
+    }
+
+    pub fn table_words(&self) -> usize {
+        self.table_start(self.axes.len()) * self.entry_words
+    }
+
+    /// The tables of all axes, one after the other.
+    pub fn table(&self) -> Result<Vec<u32>> {
+        let mut table = host_room(self.table_words())?;
+        for (before, axis) in self.axes.iter().enumerate() {
+            table.extend(&axis.table);
+            table.resize(self.table_start(before + 1) * self.entry_words, 0);
+        }
+        Ok(table)
+    }
+}
+
+impl Axis {
+    fn new(sample: Number, edges: &Edges) -> Result<Self> {
         let bins = edges.bins();
         // The last bin includes its top.
         let starts = edges[..bins].iter().copied().chain([edges[bins].next_up()]);
@@ -84,12 +143,20 @@ impl Binning {
             reached as u32
         };
         Some(host_vec((first..=last).map(slot_of)).map(|table| Self {
-            method: Method::Cell { shift, clamped },
-            parameters: Parameters { first: first as u32, last: last as u32, ..Default::default() },
-            // Not the exact number when clamped, so that ranges of other widths share the kernel.
-            counters: if clamped { room } else { table.len() },
+            method: Method::Cell {
+                shift,
+                clamped,
+                in_order: table.is_sorted_by(|a, b| a + 1 == *b),
+            },
+            parameters: Parameters {
+                first: first as u32,
+                last: last as u32,
+                origin: table[0],
+                ..Default::default()
+            },
+            bins: slots - EXTRA_SLOTS,
+            room: if clamped { room } else { table.len() },
             table,
-            slots,
         }))
     }
 
@@ -121,7 +188,7 @@ impl Binning {
             _ => host_vec(thresholds.iter().map(|&key| key as u32))?,
         };
         let method = if parameters.doubt < 0.49 { Method::NearestEdge } else { Method::Search };
-        Ok(Self { method, parameters, table, counters: slots, slots })
+        Ok(Self { method, parameters, bins: edges.bins(), table, room: slots })
     }
 }
 
@@ -167,16 +234,17 @@ mod tests {
     use super::{Number::*, *};
 
     fn method(sample: Number, bins: usize, low: f64, high: f64) -> Method {
-        Binning::new(sample, &Edges::even(bins, low, high).unwrap()).unwrap().method
+        Axis::new(sample, &Edges::even(bins, low, high).unwrap()).unwrap().method
     }
 
     #[test]
     fn common_bins_get_the_cheap_methods() {
-        let cell = |shift, clamped| Method::Cell { shift, clamped };
-        assert_eq!(method(U8, 7, 0.3, 200.0), cell(0, false));
-        assert_eq!(method(U16, 4096, 0.0, 65536.0), cell(4, false));
-        assert_eq!(method(I16, 65536, -32768.0, 32768.0), cell(0, false));
-        assert_eq!(method(U16, 4096, 0.0, 4096.0), cell(0, true));
+        let cell = |shift, clamped, in_order| Method::Cell { shift, clamped, in_order };
+        assert_eq!(method(U8, 7, 0.3, 200.0), cell(0, false, false));
+        assert_eq!(method(U16, 4096, 0.0, 65536.0), cell(4, false, true));
+        assert_eq!(method(I16, 65536, -32768.0, 32768.0), cell(0, false, true));
+        assert_eq!(method(U16, 4096, 0.0, 4096.0), cell(0, true, false));
+        assert_eq!(method(I32, 1000, -0.5, 999.5), cell(0, true, true));
         assert_eq!(method(U16, 1000, 17.0, 60001.0), Method::NearestEdge);
         assert_eq!(method(I32, 1000, 2e9, 2e9 + 12345.0), Method::NearestEdge);
         assert_eq!(method(F32, 2048, -3.3, 7.1), Method::NearestEdge);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::room::host_vec;
 use crate::{Error, Result};
 
-const MAX_BINS: usize = 1 << 24;
+pub(super) const MAX_BINS: usize = 1 << 24;
 
 /// Finite, strictly increasing edges of 1 to [`MAX_BINS`] bins.
 #[derive(Clone, Debug)]

@@ -1,6 +1,7 @@
 //! Histograms of much data, and of one image. Every call clears its counts first.
 
 mod data;
+mod pairs;
 
 use std::hint::black_box;
 
@@ -28,7 +29,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         large_row::<u8>(bench, "u8", 1, 256, &Data::Uniform)?;
         return image_rows(bench, &Data::Uniform);
     }
-    bench.report.expect(6 * (2 + photo.iter().len()) + IMAGE_ROWS);
+    bench.report.expect(6 * (2 + photo.iter().len()) + 2 * pairs::ROWS + IMAGE_ROWS);
     for data in [Data::Uniform, Data::Constant].iter().chain(&photo) {
         large_row::<u8>(bench, "u8", 1, 256, data)?;
         large_row::<u8>(bench, "rgb8", 3, 256, data)?;
@@ -37,6 +38,8 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         large_row::<f32>(bench, "f32", 1, 256, data)?;
         large_row::<f32>(bench, "f32", 1, 2048, data)?;
     }
+    pairs::run(bench, &Data::Uniform)?;
+    pairs::run(bench, &Data::Constant)?;
     image_rows(bench, &photo.unwrap_or(Data::Uniform))
 }
 
