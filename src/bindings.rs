@@ -15,8 +15,8 @@ pub use crate::program::{Program, Runner};
 pub use crate::runtime::interrupt::Watch;
 use crate::runtime::lock;
 use crate::{
-    Buffer, Countable, Description, Device, DeviceCounts, Element, Histogram, HostOptions, View,
-    ViewMut,
+    Buffer, Countable, Description, Device, DeviceCounts, Element, Histogram, HostOptions,
+    PipelineBuilder, Scalar, View, ViewMut,
 };
 
 /// The process that started the drivers, or 0.
@@ -69,6 +69,11 @@ pub trait Untyped: Send + Sync {
 
     /// What it does.
     fn description(&self) -> Description;
+}
+
+/// What `steps` would build.
+pub fn program_of<T: Scalar>(steps: &PipelineBuilder<T>) -> Result<Program> {
+    steps.program()
 }
 
 impl Program {

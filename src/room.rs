@@ -49,3 +49,8 @@ fn no_room<T>(len: usize) -> Error {
     );
     Error::new(ErrorKind::OutOfMemory, message)
 }
+
+/// With less host memory than this to spare, compiles stay on the calling thread, and take turns.
+pub(crate) fn has_room_for_thread() -> bool {
+    check_host_room::<u8>(512 << 20).is_ok()
+}

@@ -180,6 +180,37 @@ def test_a_signal_stops_a_loop_without_end(environment):
     run_python(code, environment)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it needs signals")
+def test_a_handler_cannot_enter_the_library_during_a_call(environment):
+    code = """
+    import os, signal, threading
+    import clspectra, numpy as np, pytest
+    counting, x = clspectra.Pipeline(4).offset(1), np.zeros(4, "f4")
+    assert (counting.repeat(100)(x) == 100).all()
+    signal.signal(signal.SIGUSR1, lambda *_: counting.repeat(100)(x))
+    threading.Timer(1, os.kill, [os.getpid(), signal.SIGUSR1]).start()
+    with pytest.raises(RuntimeError, match="signal's handler"):
+        counting.repeat(1 << 60)(x)
+    signal.raise_signal(signal.SIGUSR1)
+    """
+    run_python(code, environment)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs signals")
+def test_the_exit_is_clean_after_ctrl_c_has_left_a_compile_behind(environment):
+    code = """
+    import itertools, os, random, signal, threading
+    import clspectra, numpy as np, pytest
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    clspectra.devices()
+    threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        for n in itertools.count(random.getrandbits(30)):
+            clspectra.Pipeline(1000).forward().custom(f"x.x += {n};")(np.zeros(1000, "c8"))
+    """
+    run_python(code, environment | {"CLSPECTRA_CACHE": "off"})
+
+
 def test_the_exit_is_clean_while_a_daemon_thread_compiles(environment):
     code = """
     import itertools, random, threading, time

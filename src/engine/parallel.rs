@@ -1,13 +1,11 @@
 //! Runs independent jobs, such as compiles, on the host's cores.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, mpsc};
 use std::thread;
 
-use crate::room::check_host_room;
+use crate::room::has_room_for_thread;
+use crate::runtime::interrupt::Team;
 use crate::runtime::{COMPILER_STACK, lock};
-
-/// With less host memory than this to spare, the jobs take turns and so need less of it.
-const ROOM_FOR_HELPER: usize = 512 << 20;
 
 /// The results in the order of the jobs. The calling thread works too, so one job starts no thread.
 pub(crate) fn map_in_parallel<J: Send, R: Send>(
@@ -26,12 +24,21 @@ pub(crate) fn map_in_parallel<J: Send, R: Send>(
             lock(&done).push((number, result));
         }
     };
+    let (team, (at_work, helping)) = (Team::new(), mpsc::channel());
     thread::scope(|scope| {
-        for _ in (0..helpers).take_while(|_| check_host_room::<u8>(ROOM_FOR_HELPER).is_ok()) {
+        for _ in (0..helpers).take_while(|_| has_room_for_thread()) {
+            let (team, at_work) = (&team, at_work.clone());
             // If no thread can be had, the others do its share.
-            let _ = thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, drain);
+            let _ =
+                thread::Builder::new().stack_size(COMPILER_STACK).spawn_scoped(scope, move || {
+                    team.iter().for_each(Team::enter);
+                    drain();
+                    drop(at_work);
+                });
         }
+        drop(at_work);
         drain();
+        team.iter().for_each(|team| team.watch_over(&helping));
     });
     let mut done = std::mem::take(&mut *lock(&done));
     done.sort_by_key(|(number, _)| *number);

@@ -132,9 +132,7 @@ impl<T: Scalar> PipelineBuilder<T> {
         Ok(Pipeline { runner: Runner::new(device, self.program()?)?, scalar: PhantomData })
     }
 
-    /// For the C library and the Python package.
-    #[doc(hidden)]
-    pub fn program(&self) -> Result<Program> {
+    pub(crate) fn program(&self) -> Result<Program> {
         Composer::run(&self.recipe)?.finish()
     }
 

@@ -43,6 +43,7 @@ impl Plan {
             compared.retain(|schedule| schedule.scratch_points <= usual.scratch_points);
             compared.push(usual);
         }
+        let has_schedules = !compared.is_empty();
         let plans = compared.into_iter().filter_map(|schedule| {
             let (cost, mut launches) = cheapest(&launch_options(request, &schedule, &budget))?;
             for launch in &mut launches {
@@ -54,7 +55,7 @@ impl Plan {
             Some((cost + 0.03 * digits as f64, Self { budget: budget.clone(), schedule, launches }))
         });
         let best = plans.min_by(|a, b| a.0.total_cmp(&b.0));
-        best.map(|(_, plan)| plan).ok_or_else(|| why_none_fits(request, &budget))
+        best.map(|(_, plan)| plan).ok_or_else(|| why_none_fits(request, &budget, has_schedules))
     }
 
     pub(crate) fn uses_vector_lanes(&self) -> bool {
@@ -81,7 +82,7 @@ pub(crate) fn schedules(request: &Request, budget: &Budget) -> impl Iterator<Ite
 }
 
 /// Names the first stage of planning that found nothing.
-fn why_none_fits(request: &Request, budget: &Budget) -> Error {
+pub(super) fn why_none_fits(request: &Request, budget: &Budget, has_schedules: bool) -> Error {
     let Budget { tile_points, group_size, limits, .. } = budget;
     let message = if ranked_splits(request, budget).is_empty() {
         format!(
@@ -89,7 +90,7 @@ fn why_none_fits(request: &Request, budget: &Budget) -> Error {
              that a group holds: pad their lengths to `next_fast_len`",
             request.shape
         )
-    } else if schedules(request, budget).next().is_none() {
+    } else if !has_schedules {
         "the loop's iterations do not settle into passes that recur: run one iteration in each call"
             .to_owned()
     } else {

@@ -191,6 +191,20 @@ fn no_double_precision_is_refused() {
     assert_eq!(error.kind(), crate::ErrorKind::Unsupported);
 }
 
+/// No known request reaches these within limits that the planner accepts.
+#[test]
+fn a_failure_to_plan_names_the_stage_that_found_nothing() {
+    let request = complex(Precision::Single, &[27]);
+    let usual = Budget::new(&request, &h100());
+    let cause = |budget, has_schedules| {
+        super::choice::why_none_fits(&request, budget, has_schedules).to_string()
+    };
+    let tiny = Budget { tile_points: 2, ..usual.clone() };
+    assert!(cause(&tiny, false).contains("[27] cannot be split into parts of the 2 points"));
+    assert!(cause(&usual, false).contains("the loop's iterations do not settle"));
+    assert!(cause(&usual, true).contains("no kernel for the shape [27] fits groups of"));
+}
+
 const RECORD_OF_VERSION_1: &str =
     "clspectra tuning 1\naxis 4 128\naxis 512\nlaunch 8 0 0 0 1 256 0 16 1 0 0 32 256 0\n";
 

@@ -12,6 +12,7 @@ use crate::engine::{Executable, Preparation, proven_limits};
 use crate::error::Result;
 use crate::plan::ir::request::{Operation, Request};
 use crate::plan::{Limits, PLANNER_VERSION, Plan};
+use crate::runtime::interrupt;
 
 /// About how long it takes to build a plan that measures. A CPU's kernels are slower both to
 /// compile and to time.
@@ -87,6 +88,8 @@ impl Job<'_> {
         let (program, limits, request) = (self.program, device.limits(), &*modelled.request);
         let earlier = program.stored_plan(device, request, &program.record_name(limits, request));
         let fastest = measure::fastest_plan(device, *self, modelled, earlier, deadline)?;
+        // Candidates that were interrupted count as failed.
+        interrupt::check()?;
         device
             .store_record(&program.full_record_name(limits, request), fastest.record().as_bytes());
         Ok(self.checked(device, request, Some(fastest))?.0)

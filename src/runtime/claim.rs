@@ -33,7 +33,8 @@ struct Wish {
     access: Access,
 }
 
-/// A claim of this thread, until it is dropped. None of the caller's code may run under it.
+/// A claim of this thread, until it is dropped. None of the caller's code that calls the library
+/// may run under it.
 #[must_use]
 pub(crate) struct Claim {
     ticket: u64,

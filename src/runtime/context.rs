@@ -29,7 +29,7 @@ pub(super) struct Context {
     only_queue: Mutex<Option<cl::Queue>>,
     pub info: DeviceInfo,
     pub raw: cl::Context,
-    is_foreign: bool,
+    pub is_foreign: bool,
 }
 
 static OPEN: Mutex<Vec<Weak<Context>>> = Mutex::new(Vec::new());

@@ -9,6 +9,7 @@ use super::allocation::Allocation;
 use super::builder::{Choice, DeviceBuilder};
 use super::context::Context;
 use super::disk_cache::DiskCache;
+use super::interrupt;
 use super::memory_cache::Key;
 use super::{Buffer, DeviceInfo, Queue, cl};
 use crate::element::Element;
@@ -161,7 +162,9 @@ impl Device {
         context.memos.get_or_make((key, self.limits().clone()), || {
             // Tables that other threads take meanwhile count too, which only makes room sooner.
             let before = context.table_bytes_served.load(Relaxed);
+            // An interruption can pass for a failure, and leave a poorer value.
             let value = make()?;
+            interrupt::check()?;
             Ok((value, context.table_bytes_served.load(Relaxed) - before))
         })
     }

@@ -14,7 +14,7 @@ use super::cl::{self, ffi};
 use super::context::ContextId;
 use super::device::{Device, Settings};
 use super::stacks::with_deep_stack;
-use super::{Queue, lock};
+use super::{Queue, interrupt, lock};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::hardware::MOST_LAUNCH_ITEMS;
 use crate::room::check_host_room;
@@ -102,6 +102,27 @@ impl Kernel {
         })
     }
 
+    fn obtain(settings: &Settings, source: &str, name: &str) -> Result<(Arc<Self>, Origin)> {
+        let mut origin = Origin::Memory;
+        let key = (source.to_owned(), name.to_owned());
+        let kernel = settings.context.kernels.get_or_make(key, || {
+            origin = Origin::DiskCache;
+            check_room_to_compile(ROOM_FOR_KERNEL)?;
+            if let Some(kernel) = with_deep_stack(|| Self::load(settings, source, name)) {
+                return Ok((kernel, 0));
+            }
+            origin = Origin::Compiled;
+            let has_compiled = &settings.context.has_compiled;
+            if !has_compiled.load(Relaxed) {
+                check_room_to_compile(ROOM_TO_START)?;
+            }
+            let kernel = with_deep_stack(|| Self::compile(settings, source, name))?;
+            has_compiled.store(true, Relaxed);
+            Ok((kernel, 0))
+        })?;
+        Ok((kernel, origin))
+    }
+
     fn load(settings: &Settings, source: &str, name: &str) -> Option<Self> {
         let binary = settings.disk.load(&binary_key(source))?;
         let (context, device) = (&settings.context.raw, settings.context.info.id);
@@ -176,24 +197,14 @@ impl Device {
     /// The kernel `name` of `source`: from memory, from disk, or compiled. Threads compile
     /// different sources at the same time.
     pub(crate) fn kernel(&self, source: &str, name: &str) -> Result<(Arc<Kernel>, Build)> {
-        let (settings, start) = (self.settings(), Instant::now());
-        let mut origin = Origin::Memory;
-        let key = (source.to_owned(), name.to_owned());
-        let kernel = settings.context.kernels.get_or_make(key, || {
-            origin = Origin::DiskCache;
-            check_room_to_compile(ROOM_FOR_KERNEL)?;
-            if let Some(kernel) = with_deep_stack(|| Kernel::load(settings, source, name)) {
-                return Ok((kernel, 0));
+        let (key, start) = ((source.to_owned(), name.to_owned()), Instant::now());
+        let (kernel, origin) = match self.settings().context.kernels.get(&key) {
+            Some(kernel) => (kernel, Origin::Memory),
+            None => {
+                let settings = self.queue().settings().clone();
+                interrupt::leaving_behind(move || Kernel::obtain(&settings, &key.0, &key.1))?
             }
-            origin = Origin::Compiled;
-            let has_compiled = &settings.context.has_compiled;
-            if !has_compiled.load(Relaxed) {
-                check_room_to_compile(ROOM_TO_START)?;
-            }
-            let kernel = with_deep_stack(|| Kernel::compile(settings, source, name))?;
-            has_compiled.store(true, Relaxed);
-            Ok((kernel, 0))
-        })?;
+        };
         let build = Build { time: start.elapsed(), origin };
         log::debug!("kernel {name}: {origin:?} in {:?}", build.time);
         Ok((kernel, build))
@@ -253,6 +264,11 @@ impl Queue {
             return Ok(());
         }
         if !kernel.was_launched.load(Relaxed) {
+            // One such compile at a time is all that an interrupted call must then wait for. In
+            // someone else's context, earlier work may be waiting for an event of theirs.
+            if interrupt::may_wait() && !self.settings().context.is_foreign {
+                self.finish().and_then(|()| interrupt::check())?;
+            }
             check_room_to_compile(ROOM_FOR_KERNEL)?;
             kernel.was_launched.store(true, Relaxed);
         }

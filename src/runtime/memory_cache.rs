@@ -55,22 +55,20 @@ impl MemoryCache {
         Ok(held.insert(Arc::new(made?.0)).clone())
     }
 
+    /// The value for `key`, if it is there and no thread is busy with it.
+    pub fn get<K: Key, V: Send + Sync + 'static>(&self, key: &K) -> Option<Arc<V>> {
+        let slot = find::<K, V>(&mut lock(&self.entries), hash_of(key), key)?;
+        slot.value.try_lock().ok()?.clone()
+    }
+
     pub fn clear(&self) {
         let _dropped_after_unlocking = std::mem::take(&mut *lock(&self.entries));
     }
 
     fn slot<K: Key, V: Send + Sync + 'static>(&self, key: K) -> Arc<Slot<K, V>> {
-        let mut hasher = Xxh3Default::new();
-        key.hash(&mut hasher);
-        let hash = hasher.finish();
-
+        let hash = hash_of(&key);
         let mut entries = lock(&self.entries);
-        let same_hash = entries.iter().enumerate().filter(|(_, entry)| entry.hash == hash);
-        let found = same_hash
-            .filter_map(|(at, entry)| Some((at, entry.slot.clone().downcast::<Slot<K, V>>().ok()?)))
-            .find(|(_, slot)| slot.key == key);
-        if let Some((at, slot)) = found {
-            entries[at..].rotate_left(1);
+        if let Some(slot) = find(&mut entries, hash, &key) {
             return slot;
         }
         let slot = Arc::new(Slot { key, value: Mutex::new(None) });
@@ -94,4 +92,24 @@ impl MemoryCache {
             forgotten.push(entries.remove(0));
         }
     }
+}
+
+fn hash_of(key: &impl Hash) -> u64 {
+    let mut hasher = Xxh3Default::new();
+    key.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// The slot of `key`, which becomes the most recently used.
+fn find<K: Key, V: Send + Sync + 'static>(
+    entries: &mut [Entry],
+    hash: u64,
+    key: &K,
+) -> Option<Arc<Slot<K, V>>> {
+    let same_hash = entries.iter().enumerate().filter(|(_, entry)| entry.hash == hash);
+    let (at, slot) = same_hash
+        .filter_map(|(at, entry)| Some((at, entry.slot.clone().downcast::<Slot<K, V>>().ok()?)))
+        .find(|(_, slot)| slot.key == *key)?;
+    entries[at..].rotate_left(1);
+    Some(slot)
 }

@@ -1,7 +1,7 @@
 //! Unscaled transforms and their magnitudes.
 
 use clspectra::bindings::Direction::{self, Forward, Inverse};
-use clspectra::bindings::{Program, Untyped};
+use clspectra::bindings::{Program, Untyped, program_of};
 use clspectra::{Device, Fft, Layout, Norm, Pipeline, RealFft, Scalar};
 
 use super::{Recipe, Variant};
@@ -106,7 +106,7 @@ impl Transform<'_> {
             }
             let steps =
                 if real.is_some() { steps.input::<T>().forward_real() } else { steps.forward() };
-            return Ok(vec![steps.magnitude().program()?]);
+            return Ok(vec![program_of(&steps.magnitude())?]);
         }
         let Some(direction) = real else {
             let mut fft = Fft::<T>::builder(shape).norm(Norm::None).batch(batch);
