@@ -88,7 +88,13 @@ fn decode(decoder: impl ImageDecoder) -> Result<Picture> {
     })
 }
 
-pub fn read_jpeg(file: &[u8]) -> Result<Picture> {
+pub fn read_jpeg(file: &[u8], warnings: &mut Warnings) -> Result<Picture> {
+    // The segment that lists the pictures: its marker, its length and its name.
+    if file.windows(8).any(|bytes| matches!(bytes, [0xff, 0xe2, _, _, b'M', b'P', b'F', 0])) {
+        warnings.push(
+            "only the first of its pictures is read, not a preview or a second view".to_owned(),
+        );
+    }
     let shown = |stored| if stored == ColorSpace::Luma { stored } else { ColorSpace::RGB };
     let ([height, width, channels], samples) = decode_jpeg(file, shown)?;
     Ok(Picture::new(width as u32, height as u32, channels, samples))

@@ -122,6 +122,8 @@ fn tiff_files() {
         Page::new(6, 4, 2, &[&bytes[..8]]).tag(262, &[3]).tag(320, &[9000; 12]),
         Page::new(2, 2, 8, &[&bytes[..20]]).tag(262, &[5]).tag(277, &[5]).tag(338, &[2]),
         Page::new(6, 4, 8, &[&jpeg]).tag(259, &[7]).tag(262, &[6]).tag(277, &[3]),
+        (Page::new(4, 2, 8, &[&bytes[..24]]).tag(262, &[6]).tag(277, &[3]).tag(530, &[1, 1]))
+            .thousandths(529, &[213, 715, 72]),
         Page::new(8, 8, 1, &[&[0xff, 0, 0x10, 1]]).tag(259, &[4]).tag(262, &[0]),
     ];
     let mut seeds = Vec::from_iter(pages.map(Page::file));

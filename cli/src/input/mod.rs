@@ -106,7 +106,7 @@ fn open(path: &Path, raw: Option<Raw>, warnings: &mut Warnings) -> Result<Input>
             Input::Recording(flac::read(source, after_tag, warnings)?)
         }
         [0x89, b'P', b'N', b'G', ..] => Input::Picture(codecs::read_png(&source.all()?, warnings)?),
-        [0xff, 0xd8, 0xff, ..] => Input::Picture(codecs::read_jpeg(&source.all()?)?),
+        [0xff, 0xd8, 0xff, ..] => Input::Picture(codecs::read_jpeg(&source.all()?, warnings)?),
         [b'B', b'M', ..] => Input::Picture(codecs::read_bmp(&source.all()?)?),
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => {
             Input::Picture(tiff::read(&source.all()?, warnings)?)
@@ -125,6 +125,7 @@ fn id3_tag_len(start: &[u8]) -> u64 {
 
 /// Why a file that starts with `magic` is not read, and what to do about it.
 fn refusal(magic: &[u8]) -> String {
+    const UNKNOWN: &str = "not a .npy, PNG, JPEG, TIFF, BMP or WAV file, nor FLAC";
     const SOUND: &str = "convert it with `ffmpeg -i FILE -c:a pcm_f32le NEW.wav`";
     const PICTURE: &str = "save it as PNG or TIFF";
     const ARRAY: &str = "save one array with numpy.save";
@@ -147,14 +148,19 @@ fn refusal(magic: &[u8]) -> String {
     ];
     let is_at =
         |offset, sign| magic.get(offset..).is_some_and(|rest: &[u8]| rest.starts_with(sign));
+    let is_text = magic.iter().all(|byte| b"0123456789+-.,;eE \t\r\n".contains(byte));
     match known.into_iter().find(|&(offset, sign, ..)| is_at(offset, sign)) {
         Some((_, _, what, advice)) => format!("it is {what}; {advice}"),
-        None if magic.len() < 12 => {
+        None if magic.len() < 12 && !is_text => {
             format!("the file is truncated: it holds only {} bytes", magic.len())
         }
-        None => "it is not a .npy, PNG, JPEG, TIFF, BMP or WAV file, nor FLAC; \
-                 for I/Q samples with no header, give --raw"
-            .to_owned(),
+        None if is_text => format!(
+            "it is text, and {UNKNOWN}; in Python, convert it with numpy.save(NEW, numpy.loadtxt(FILE))"
+        ),
+        None => format!(
+            "it is {UNKNOWN}. If it is an image, {PICTURE}; if a recording, {SOUND}; \
+             for I/Q samples with no header, give --raw"
+        ),
     }
 }
 

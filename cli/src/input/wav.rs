@@ -30,9 +30,14 @@ const CONVERT: &str = "convert it with `ffmpeg -i FILE -c:a pcm_f32le NEW.wav`";
 
 pub fn read(source: Source, warnings: &mut Warnings) -> Result<Recording> {
     let is_big_endian = source.bytes(0, 4)? == b"RIFX";
-    let (format, place) = Riff { source: &source, is_big_endian }.find_chunks(warnings)?;
+    let riff = Riff { source: &source, is_big_endian };
+    let (format, mut place) = riff.find_chunks(warnings)?;
     let Format { encoding, channels, sample_rate, has_loose_byte } =
         Format::parse(&format, is_big_endian)?;
+    if channels * encoding.bytes() == 1 && riff.may_end_in_padding(&place)? {
+        warnings.push("its last byte is zero, and is taken as padding, not as a sample".to_owned());
+        place.end -= 1;
+    }
     let mut pcm = Pcm { source, place, channels, encoding, is_big_endian };
     if has_loose_byte {
         pcm.encoding = find_loose_byte(&pcm)?;
@@ -132,6 +137,17 @@ impl Riff<'_> {
             ));
         }
         Ok(end)
+    }
+
+    /// SoX pads an odd length even in a pipe, where no header can say so.
+    fn may_end_in_padding(&self, samples: &Range<u64>) -> Result<bool> {
+        let len = samples.end - samples.start;
+        let claimed = self.header(samples.start - 8)?.map_or(len, |(_, claimed)| claimed);
+        let is_piped = claimed != len && (LEAST_PLACEHOLDER..UNKNOWN_LENGTH).contains(&claimed);
+        Ok(is_piped
+            && len > 0
+            && len.is_multiple_of(2)
+            && self.source.bytes(samples.end - 1, 1)? == [0])
     }
 
     /// Where the metadata starts that some programs write after samples of unknown length.

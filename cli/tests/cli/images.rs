@@ -159,6 +159,14 @@ fn jpeg_in_grey_and_in_colour() {
     }
 }
 
+#[test]
+fn further_pictures_in_a_jpeg_are_mentioned() {
+    let one = encode(ImageFormat::Jpeg, ExtendedColorType::L8, &noise(PIXELS));
+    let two = [&one[..2], b"\xff\xe2\0\x16MPF\0", &[0; 16], &one[2..], &one].concat();
+    let result = Folder::with("in", two).warned_result("fft in", "first of its pictures");
+    result.assert_is("c8", &Folder::with("in", one).result("fft in"));
+}
+
 fn large_picture(format: ImageFormat) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     let picture = RgbImage::from_raw(64, 64, noise(3 * 64 * 64)).unwrap();

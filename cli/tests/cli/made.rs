@@ -44,6 +44,11 @@ impl Page {
         self
     }
 
+    pub fn thousandths(mut self, tag: u16, values: &[u32]) -> Self {
+        self.tags.push((tag, 5, values.iter().flat_map(|&value| [value, 1000]).collect()));
+        self
+    }
+
     pub fn followed_by(self, bytes: &[u8]) -> Self {
         Self { behind: bytes.to_vec(), ..self }
     }
@@ -109,8 +114,9 @@ pub fn tiff(magic: &[u8; 4], pages: &[Page]) -> Vec<u8> {
                     apart.extend(std::mem::replace(&mut bytes, offset));
                 }
                 bytes.resize(word, 0);
+                let count = values.len() / if *kind == 5 { 2 } else { 1 };
                 let (tag, kind) = (number((*tag).into(), 2), number((*kind).into(), 2));
-                entries.extend([tag, kind, number(values.len(), word), bytes].concat());
+                entries.extend([tag, kind, number(count, word), bytes].concat());
             }
             [entries, number(if has(330) { 0 } else { next }, word), apart].concat()
         };

@@ -147,6 +147,20 @@ fn mu_law_and_a_law_have_the_levels_of_g711() {
 }
 
 #[test]
+fn the_padding_of_piped_bytes_is_no_sample() {
+    let file =
+        wav(&[chunk(b"fmt ", &format(1, 1, 1, 8)), b"data\0\xf0\xff\x7f\x80\xc0\x40\0".into()]);
+    let result = Folder::with("in", file).result("fft in");
+    result.assert_is("c8", &Array::new(&[1, 3], [0.0, 0.5, -0.5]).dft(&[1]));
+}
+
+#[test]
+fn a_file_of_another_kind_is_refused_with_a_way_to_convert_it() {
+    assert_unreadable(b"1\n2\n", "in Python, convert it with numpy.save(NEW, numpy.loadtxt");
+    assert_unreadable(b"P5\n4 1\n255\nabcd", "If it is an image, save it as PNG");
+}
+
+#[test]
 fn flac_gives_what_wav_does_or_says_what_is_missing() {
     let samples: Vec<i16> = bytemuck::pod_collect_to_vec(&noise(240));
     let expected = Folder::with("in", pcm16(2, &samples)).result("fft in");
@@ -156,6 +170,11 @@ fn flac_gives_what_wav_does_or_says_what_is_missing() {
         Folder::with("in", file).warned_result("fft in", "").assert_is("c8", &expected);
     }
     assert_unreadable(&whole[..whole.len() - 9], "truncated");
+    let mut excerpt = flac(2, &samples, 1000);
+    excerpt[30] = 1;
+    Folder::with("in", excerpt)
+        .warned_result("fft in", "60 of the 1000")
+        .assert_is("c8", &expected);
     let cut = Folder::with("in", &piped[..piped.len() - 9]);
     assert_eq!(cut.warned_result("fft in", "broken frame").shape, [2, 48]);
     let mut scratched = piped;

@@ -171,6 +171,19 @@ fn planes_that_are_marked_as_colours_can_be_kept_apart() {
 }
 
 #[test]
+fn ycbcr_has_the_range_and_the_weights_that_its_tags_give() {
+    let page = |pixels: &[u8]| {
+        Page::new(3, 1, 8, &[pixels]).tag(262, &[6]).tag(277, &[3]).tag(530, &[1, 1])
+    };
+    // Black, white and red, as ffmpeg saves them and then with BT.709's weights.
+    let ranges = [16_000, 235_000, 128_000, 240_000, 128_000, 240_000];
+    let video = page(&[16, 128, 128, 235, 128, 128, 81, 90, 240]).thousandths(532, &ranges);
+    assert_read(&video.file(), &[1, 3], &[0, 255, 76], "");
+    let wide = page(&[0, 128, 128, 255, 128, 128, 54, 99, 255]).thousandths(529, &[213, 715, 72]);
+    assert_read(&wide.file(), &[1, 3], &[0, 255, 76], "");
+}
+
+#[test]
 fn a_refusal_names_the_cause_and_a_way_to_convert() {
     for (tag, value, cause) in [
         (259, 50000, "Zstandard, cannot be read; in Python, convert it with"),

@@ -5,6 +5,11 @@ use std::collections::HashSet;
 use anyhow::{Context, Result, ensure};
 use tiff::tags::Tag;
 
+/// The type of a value that is two numbers of 4 bytes, the first over the second.
+const FRACTION: u64 = 5;
+pub const LUMA_WEIGHTS: Tag = Tag::Unknown(529);
+pub const BLACK_AND_WHITE: Tag = Tag::Unknown(532);
+
 /// A whole file, and how it writes numbers.
 #[derive(Clone, Copy)]
 pub struct Tiff<'a> {
@@ -102,6 +107,17 @@ impl<'a> Directory<'a> {
         Ok(bytes.chunks_exact(size).map(|value| self.tiff.number(value)).collect())
     }
 
+    /// A tag's `N` fractions, if it has so many.
+    pub fn fractions<const N: usize>(&self, tag: Tag) -> Result<Option<[f32; N]>> {
+        let (tiff, (bytes, size)) = (self.tiff, self.values(tag)?);
+        let is_fraction = self.entry(tag).is_some_and(|it| tiff.number(&it[2..4]) == FRACTION);
+        let value = |bytes: &[u8]| match is_fraction {
+            true => tiff.number(&bytes[..4]) as f32 / tiff.number(&bytes[4..]) as f32,
+            false => tiff.number(bytes) as f32,
+        };
+        Ok(Vec::from_iter(bytes.chunks_exact(size).take(N + 1).map(value)).try_into().ok())
+    }
+
     pub fn bytes(&self, tag: Tag) -> Result<&'a [u8]> {
         Ok(self.values(tag)?.0)
     }
@@ -130,6 +146,7 @@ impl<'a> Directory<'a> {
             3 | 8 => 2,
             4 | 9 | 13 => 4,
             16..=18 => 8,
+            FRACTION if [LUMA_WEIGHTS, BLACK_AND_WHITE].contains(&tag) => 8,
             _ => 0,
         };
         ensure!(size > 0, "the image is damaged: its tag {tag:?} does not hold whole numbers");

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use tiff::tags::Tag;
 
+use super::directory::{BLACK_AND_WHITE, LUMA_WEIGHTS};
 use super::page::{Format, Number, Page};
 use super::{CONVERT, makers};
 use crate::array::Values;
@@ -84,6 +85,7 @@ impl Meaning {
         let mut shown = Vec::new();
         for (page, bytes) in pages.iter().zip(bytes.chunks(bytes.len() / pages.len())) {
             let palette = if *self == Self::Palette { palette(page)? } else { Vec::new() };
+            let ycbcr = if *self == Self::YCbCr { YCbCr::of(page)? } else { YCbCr::JPEG };
             for pixel in bytes.chunks_exact(samples) {
                 let alpha = match (self, pixel) {
                     (&Self::Grey { is_inverted }, &[level, ref alpha @ ..]) => {
@@ -102,7 +104,7 @@ impl Meaning {
                         alpha
                     }
                     (Self::YCbCr, &[y, blue, red, ref alpha @ ..]) => {
-                        shown.extend(from_ycbcr([y, blue, red]));
+                        shown.extend(ycbcr.to_rgb([y, blue, red]));
                         alpha
                     }
                     _ => return Ok(stored),
@@ -139,8 +141,35 @@ fn from_ink(ink: u8, black: u8) -> u8 {
     ((u16::from(!ink) * u16::from(!black) + 127) / 255) as u8
 }
 
-fn from_ycbcr(pixel: [u8; 3]) -> [u8; 3] {
-    let [y, blue, red] = pixel.map(f32::from);
-    let (blue, red) = (blue - 128.0, red - 128.0);
-    [1.402 * red, -0.344_136 * blue - 0.714_136 * red, 1.772 * blue].map(|d| (y + d).round() as u8)
+/// How a page codes its brightness and its differences of colour.
+struct YCbCr {
+    /// Of red, green and blue in the brightness.
+    weights: [f32; 3],
+    /// The codes of zero and of the top, for each of the three. Video keeps a margin in them.
+    ranges: [f32; 6],
+}
+
+impl YCbCr {
+    const JPEG: Self =
+        Self { weights: [0.299, 0.587, 0.114], ranges: [0.0, 255.0, 128.0, 255.0, 128.0, 255.0] };
+
+    fn of(page: &Page) -> Result<Self> {
+        if page.coding.is_jpeg() {
+            return Ok(Self::JPEG);
+        }
+        let weights = page.directory.fractions(LUMA_WEIGHTS)?.unwrap_or(Self::JPEG.weights);
+        let ranges = page.directory.fractions(BLACK_AND_WHITE)?.unwrap_or(Self::JPEG.ranges);
+        Ok(Self { weights, ranges })
+    }
+
+    fn to_rgb(&self, pixel: [u8; 3]) -> [u8; 3] {
+        let [y, blue, red] = [(0, 255.0), (1, 127.0), (2, 127.0)].map(|(at, full)| {
+            let (zero, top) = (self.ranges[2 * at], self.ranges[2 * at + 1]);
+            (f32::from(pixel[at]) - zero) * full / (top - zero)
+        });
+        let [of_red, of_green, of_blue] = self.weights;
+        let (red, blue) = (y + red * (2.0 - 2.0 * of_red), y + blue * (2.0 - 2.0 * of_blue));
+        let green = (y - of_red * red - of_blue * blue) / of_green;
+        [red, green, blue].map(|level| level.round() as u8)
+    }
 }
