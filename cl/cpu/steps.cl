@@ -13,6 +13,8 @@ INLINE bool bounds_all_lanes_alike(int site) {
     return is_same;
 }
 
+// For a pass's load.
+#define CLEAR(tile, site) EACH_VECTOR(tile, DEAL(site), point, xs, xs = 0) tile->is_loaded = true;
 #define CONJUGATE(tile, site) if (PARTS(site) == 1) { EACH_VECTOR(tile, DEAL(site), point, xs, xs = conjugate_all(xs)) }
 
 // Most gains are 1, which is worth a test where each step is a trip through the tile.

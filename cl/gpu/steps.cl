@@ -23,6 +23,8 @@ INLINE void store_pair(const Tile *tile, int site, global real *buffer, int map,
     if (starts_at_pair(buffer)) { EACH_REGISTER(tile, site, point, store_pair(tile, site, buffer, map, &point)) } \
     else { STORE(tile, site, format, buffer, map) }
 
+// For a pass's load, which finds the registers clear already.
+#define CLEAR(tile, site)
 #define CONJUGATE(tile, site) EVERYWHERE(tile, site, x, x = conjugate(x))
 #define GAIN(tile, site, first, second) EVERYWHERE(tile, site, x, x *= (cx)(first, second))
 #define CLEAR_OUTSIDE(tile, site) EACH_SAMPLE(tile, site, point, x, if (!in_bounds(site, &point)) x = 0)

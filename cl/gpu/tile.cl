@@ -119,6 +119,16 @@ INLINE cx *register_of(const Tile *tile, const Point *point) { return &tile->reg
 
 #define POINTWISE(tile, site, point, x, body) EACH_SAMPLE(tile, site, point, x, if (in_bounds(site, &point)) { body; })
 
+// As POINTWISE, with `once` run beforehand for the line that the samples lie in.
+#define POINTWISE_BY_LINE(tile, site, point, x, once, body)                                             \
+    EACH_BUTTERFLY(tile, DEAL(site), round, point, if (!sites[site].checks_line || point.line_exists) { \
+        once;                                                                                           \
+        EACH(r, RADIX(DEAL(site)), {                                                                    \
+            move_within_butterfly(&point, DEAL(site), round, r);                                        \
+            EACH_PART(tile->registers[point.held], PARTS(site), which, x, point.part = which; if (in_bounds(site, &point)) { body; }) \
+        })                                                                                              \
+    })
+
 // A step that asks no sample where it lies is much less work for the compiler.
 #define EVERYWHERE(tile, site, x, body)                                \
     EACH(round, ROUNDS(DEAL(site)), EACH(r, RADIX(DEAL(site)),         \

@@ -55,14 +55,41 @@ impl<E: Convolvable> ConvolutionBuilder<E> {
         self
     }
 
+    /// Convolves across channels, with a matrix of `outputs` x `inputs` filters. Each signal is then
+    /// `inputs` arrays, one after another, and gives `outputs` of them: output i is the sum over j
+    /// of input j convolved with filter (i, j). The filters lie row by row.
+    ///
+    /// ```
+    /// use clspectra::{Convolution, Device};
+    ///
+    /// let device = Device::best()?;
+    /// let filters = device.upload(&[1.0, 0.0, 0.0, 10.0])?;
+    /// let beam = Convolution::<f32>::builder([2], [2]).matrix(1, 2).build(&device, &filters)?;
+    /// let mut output = [0.0; 3];
+    /// beam.run_host(&[1.0, 2.0, 3.0, 4.0], &mut output)?;
+    /// assert_eq!(output.map(f32::round), [1.0, 32.0, 40.0]);
+    /// # Ok::<(), clspectra::Error>(())
+    /// ```
+    pub fn matrix(mut self, outputs: usize, inputs: usize) -> Self {
+        self.spec.matrix = Some([outputs, inputs]);
+        self
+    }
+
+    /// Pads as little as is fast for this signal's shape, and a circular signal not at all. By
+    /// default there are only a few transform lengths, so that most new shapes compile nothing.
+    pub fn tight(mut self) -> Self {
+        self.spec.is_tight = true;
+        self
+    }
+
     /// As [`FftBuilder::scratch_limit`](crate::FftBuilder::scratch_limit).
     pub fn scratch_limit(mut self, bytes: usize) -> Self {
         self.spec.options.scratch_limit = Some(bytes);
         self
     }
 
-    /// As [`FftBuilder::measure`](crate::FftBuilder::measure). A plan with one filter and a plan
-    /// with several are measured separately.
+    /// As [`FftBuilder::measure`](crate::FftBuilder::measure). Each number of filters is measured
+    /// separately.
     pub fn measure(mut self) -> Self {
         self.spec.options.measures = true;
         self
@@ -75,17 +102,18 @@ impl<E: Convolvable> ConvolutionBuilder<E> {
 
     /// The shape of one signal's result with one filter. It needs no device.
     pub fn output_shape(&self) -> Result<Vec<usize>> {
-        Ok(self.spec.pairings()?.iter().map(|pairing| pairing.wanted.len()).collect())
+        Ok(self.spec.pairings()?.iter().map(|pairing| pairing.results).collect())
     }
 
     /// The bytes of spectra, tables and scratch that a plan of so many `filters` would take for a
-    /// call on `items` signals. This allocates nothing.
+    /// call on `items` signals. A [`matrix`](Self::matrix) has its own number of filters. This
+    /// allocates nothing.
     pub fn peak_memory(&self, device: &Device, items: usize, filters: usize) -> Result<usize> {
-        let programs = self.spec.programs(filters)?;
-        let counts = [if filters > 1 { filters } else { items }, filters, 1];
-        let runs = || programs.iter().zip(counts);
-        let spectra = runs().skip(1).map(|(program, count)| program.output.bytes_of(count));
-        Ok(spectra.fold(peak_memory(device, runs())?, usize::saturating_add))
+        let (programs, [outputs, inputs]) =
+            (self.spec.programs(filters)?, self.spec.channels(filters)?);
+        let (filters, runs) = (outputs * inputs, programs.iter());
+        let working = peak_memory(device, runs.zip([items, filters]))?;
+        Ok(working.saturating_add(programs[1].output.bytes_of(filters)))
     }
 
     /// Plans the convolution and computes the spectra of `filters`, which holds one filter or more.

@@ -1,6 +1,7 @@
 //! Convolution and correlation through the spectrum.
 
 mod builder;
+mod lengths;
 mod pairing;
 mod spec;
 
@@ -9,16 +10,14 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 pub use builder::{ConvolutionBuilder, ConvolutionMode};
-use bytemuck::{cast_slice, cast_slice_mut};
-use spec::{FACTOR, Spec};
+use spec::{SPECTRA, Spec};
 
 use crate::array::Array;
-use crate::engine::Temporary;
 use crate::error::{Error, Result};
-use crate::host::{Call, Extent, Places};
+use crate::host::Call;
 use crate::plan::Format;
 use crate::plan::ir::request::Precision;
-use crate::program::{Borrowed, Held, Options, Runner};
+use crate::program::{Held, Options, Runner};
 use crate::{Complex, Description, Device, Element, HostOptions, Queue, Scalar, View, ViewMut};
 
 /// The elements of a [`Convolution`]: `f32`, `f64`, or a [`Complex`] of one.
@@ -33,7 +32,8 @@ impl<T: Scalar> sealed::Sealed for Complex<T> {}
 impl<T: Scalar> Convolvable for T {}
 impl<T: Scalar> Convolvable for Complex<T> {}
 
-/// A plan that convolves or correlates any number of signals with one filter or more.
+/// A plan that convolves or correlates any number of signals with one filter or more, or
+/// with a [matrix](ConvolutionBuilder::matrix) of them.
 ///
 /// It holds the filters' spectra. Calls on buffers enqueue their work and return. Clones are cheap,
 /// and any number of threads can run a plan at once.
@@ -52,8 +52,9 @@ impl<T: Scalar> Convolvable for Complex<T> {}
 #[derive(Clone)]
 pub struct Convolution<E> {
     spec: Arc<Spec>,
-    /// A runner for each of [`Spec::programs`], in their order.
-    runners: Vec<Runner>,
+    /// From signals to their results, and from filters to their spectra.
+    convolve: Runner,
+    transform: Runner,
     /// Only the plan's clones share this `Arc`.
     spectra: Arc<Held>,
     filters: usize,
@@ -69,20 +70,22 @@ impl<E: Convolvable> Convolution<E> {
     ) -> ConvolutionBuilder<E> {
         let (signal, filter) = (signal_shape.as_ref().to_vec(), filter_shape.as_ref().to_vec());
         let (options, format) = (Options::new(Precision::of::<E>()), Format::of::<E>());
-        let (axes, mode, correlates) = Default::default();
-        let spec = Spec { options, format, signal, filter, axes, mode, correlates };
+        let (axes, mode, correlates, is_tight, matrix) = Default::default();
+        let spec =
+            Spec { options, format, signal, filter, axes, mode, correlates, is_tight, matrix };
         ConvolutionBuilder { spec, element: PhantomData }
     }
 
     fn new(device: &Device, spec: &Spec, filters: View<'_, E>) -> Result<Self> {
         spec.pairings()?;
         let count = count_filters(spec, device.queue(), filters)?;
-        let programs = spec.programs(count)?;
-        let spectra = &programs[1].output;
+        let runners = Runner::load(device, spec.programs(count)?)?;
+        let (convolve, transform) = (runners[0].clone(), runners[1].clone());
         let mut plan = Self {
-            spectra: Held::whole(device.allocate(spectra.bytes_of(count))?, spectra.format).into(),
-            runners: Runner::load(device, programs)?,
+            spectra: allocate_spectra(&transform, count)?,
             spec: spec.clone().into(),
+            convolve,
+            transform,
             filters: count,
             element: PhantomData,
         };
@@ -91,32 +94,29 @@ impl<E: Convolvable> Convolution<E> {
     }
 
     /// Replaces the filters, for later runs of this plan but not of its clones. Nothing is planned
-    /// or compiled, unless the number of filters changes from one to several, or back.
+    /// or compiled, unless their number changes.
     pub fn set_filters<'a>(&mut self, filters: impl Into<View<'a, E>>) -> Result<()> {
-        let (filters, device) = (filters.into(), self.queue().device());
-        let count = count_filters(&self.spec, self.queue(), filters)?;
-        if (count == 1) != (self.filters == 1) {
-            return Self::new(&device, &self.spec, filters).map(|other| *self = other);
+        let (filters, queue) = (filters.into(), &self.convolve.queue);
+        if count_filters(&self.spec, queue, filters)? != self.filters {
+            return Self::new(&queue.device(), &self.spec, filters).map(|other| *self = other);
         }
-        let (mut spectra, end) = (self.spectra.clone(), &self.runners[1].program.output);
-        if count != self.filters || Arc::strong_count(&spectra) > 2 {
-            spectra = Held::whole(device.allocate(end.bytes_of(count))?, end.format).into();
-        }
-        self.runners[1].run(&[filters.into()], &[spectra.borrowed()])?;
-        if count == 1 {
-            self.runners[0] = self.runners[0].with_held(FACTOR, &spectra)?;
-        }
-        (self.spectra, self.filters) = (spectra, count);
+        let spectra = match Arc::strong_count(&self.spectra) {
+            1 => self.spectra.clone(),
+            _ => allocate_spectra(&self.transform, self.filters)?,
+        };
+        self.transform.run(&[filters.into()], &[spectra.borrowed()])?;
+        (self.convolve, self.spectra) = (self.convolve.with_held(SPECTRA, &spectra)?, spectra);
         Ok(())
     }
 
-    /// Writes, for each of `signals` in turn, its result with each filter.
+    /// Writes, for each of `signals` in turn, its result with each filter, or with each row of the
+    /// matrix.
     pub fn run<'a>(
         &self,
         signals: impl Into<View<'a, E>>,
         output: impl Into<ViewMut<'a, E>>,
     ) -> Result<()> {
-        self.enqueue(signals.into().into(), output.into().into())
+        self.convolve.run(&[signals.into().into()], &[output.into().into()])
     }
 
     /// As [`run`](Self::run) for slices, and returns when `output` is complete. The signals are
@@ -132,91 +132,64 @@ impl<E: Convolvable> Convolution<E> {
         output: &mut [E],
         options: HostOptions<'_>,
     ) -> Result<()> {
-        self.host_call(signals, output)?.run(cast_slice(signals), cast_slice_mut(output), options)
+        self.convolve.run_host(signals, output, options)
     }
 
     /// The shape of one signal's result with one filter.
     pub fn output_shape(&self) -> &[usize] {
-        &self.runners[0].program.output.array.shape
+        let shape = &self.convolve.program.output.array.shape;
+        &shape[shape.len() - self.spec.signal.len()..]
     }
 
     /// How many elements the output needs for signals of `input_len` in all.
     pub fn output_len(&self, input_len: usize) -> Result<usize> {
-        Ok(self.signal().count_items(input_len)?.saturating_mul(self.results_len()))
+        self.convolve.program.output_len(input_len)
     }
 
     /// The same plan, enqueueing on another queue of its device.
     pub fn on(&self, queue: &Queue) -> Result<Self> {
-        let runners = self.runners.iter().map(|runner| runner.on(queue)).collect::<Result<_>>()?;
-        Ok(Self { runners, ..self.clone() })
+        let (convolve, transform) = (self.convolve.on(queue)?, self.transform.on(queue)?);
+        Ok(Self { convolve, transform, ..self.clone() })
     }
 
     /// As [`Fft::describe`](crate::Fft::describe), listing the passes that give the results.
     pub fn describe(&self) -> Description {
-        Description::clone(&self.runners[0].description)
+        Description::clone(&self.convolve.description)
     }
 
-    /// The runner that gives the results. The plan must have one filter.
+    /// The runner that gives the results.
     #[cfg(feature = "interop")]
     #[doc(hidden)]
-    pub fn into_runner(mut self) -> Runner {
-        self.runners.swap_remove(0)
+    pub fn into_runner(self) -> Runner {
+        self.convolve
     }
 
     /// A call on the bytes of these slices.
     pub(crate) fn host_call(&self, input: &[E], output: &[E]) -> Result<Call<'_, u8, u8>> {
-        let (items, format) = (self.count_signals(input.len(), output.len())?, self.spec.format);
-        let results = Extent::dense(self.results_len().saturating_mul(format.size()));
-        let places =
-            Places { items, input: self.signal().in_bytes(format.size()), output: (0, results) };
-        Ok(Call::new(self.queue(), places, move |_, from, to| {
-            self.enqueue(Borrowed::from(from).cast(format)?, Borrowed::from(to).cast(format)?)
-        }))
+        self.convolve.host_call(input, output)
     }
+}
 
-    fn enqueue(&self, signals: Borrowed<'_>, output: Borrowed<'_>) -> Result<()> {
-        let [results, _, transform] = &self.runners[..] else {
-            return self.runners[0].run(&[signals], &[output]);
-        };
-        let (count, end) =
-            (self.count_signals(signals.len, output.len)?, &transform.program.output);
-        let temporary = Temporary::new(self.queue(), end.bytes_of(1))?;
-        let spectrum = Held {
-            len: end.array.len(),
-            ..Held::whole(temporary.allocation().clone(), end.format)
-        };
-        let results = results.with_held(FACTOR, &spectrum)?;
-        let _claim = results.values.claim([&**output.allocation]);
-        (0..count).try_for_each(|number| {
-            transform.run(&[signals.part(number, self.signal().len())], &[spectrum.borrowed()])?;
-            results.run(&[self.spectra.borrowed()], &[output.part(number, self.results_len())])
-        })
-    }
-
-    fn queue(&self) -> &Queue {
-        &self.runners[0].queue
-    }
-
-    fn signal(&self) -> &Array {
-        &self.runners.get(2).unwrap_or(&self.runners[0]).program.input.array
-    }
-
-    /// The number of output elements for one signal.
-    fn results_len(&self) -> usize {
-        self.runners[0].program.output.array.len_of(self.filters)
-    }
-
-    fn count_signals(&self, input_len: usize, output_len: usize) -> Result<usize> {
-        match self.output_len(input_len)? {
-            expected if expected == output_len => Ok(input_len / self.signal().len()),
-            expected => Err(Error::wrong_length("the output", expected, output_len)),
-        }
-    }
+fn allocate_spectra(transform: &Runner, filters: usize) -> Result<Arc<Held>> {
+    let (device, end) = (transform.queue.device(), &transform.program.output);
+    Ok(Held::whole(device.allocate(end.bytes_of(filters))?, end.format).into())
 }
 
 fn count_filters<E: Element>(spec: &Spec, queue: &Queue, filters: View<'_, E>) -> Result<usize> {
     queue.check_owns(filters.allocation(), "the filter")?;
     let filter = Array::new("the filter", &spec.filter, None)?;
+    if spec.matrix.is_some() {
+        let [outputs, inputs] = spec.channels(1)?;
+        let (count, shape) = (outputs.saturating_mul(inputs), &spec.filter);
+        if filters.len() == filter.len_of(count) {
+            return Ok(count);
+        }
+        let expected = format_args!(
+            "{} for {outputs} outputs x {inputs} inputs of the shape {shape:?}",
+            filter.len_of(count)
+        );
+        return Err(Error::wrong_length("the matrix of filters", expected, filters.len()));
+    }
     match filter.count_items(filters.len())? {
         0 => Err(Error::wrong_length("the filter", filter.len(), 0)),
         count => Ok(count),

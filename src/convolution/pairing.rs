@@ -1,121 +1,128 @@
 //! How a convolution pairs one axis of the signal with that of the filter.
+//!
+//! The signal's length decides only which transform length is used. All else that depends on it is
+//! in the [`Frames`], which kernels take as arguments, so a new length seldom compiles anything.
 
 use std::ops::Range;
 
-use super::ConvolutionMode;
+use super::ConvolutionMode::{self, Circular, Full, Same, Valid};
+use super::lengths::{Lengths, frame_len};
 use crate::error::{Error, Result};
-use crate::next_fast_len;
+use crate::plan::ir::frames::Frames;
 use crate::program::Indexing;
 
-/// Overlap-save starts above this transform length, where one pass gets slow.
-const MOST_WHOLE_LEN: usize = 4096;
-const LEAST_FRAME_LEN: usize = 1024;
-/// A frame is at least this many filters long, so that little of it is overlap.
-const FILTERS_PER_FRAME: usize = 4;
+/// Along a last axis that is not convolved, frames hold up to so many neighbours: a sector or two.
+const MOST_NEIGHBOURS: usize = 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Pairing {
-    pub(super) signal: usize,
-    pub(super) filter: usize,
-    /// The part of the full convolution that is wanted.
-    pub(super) wanted: Range<usize>,
-    pub(super) method: Method,
+    pub(super) results: usize,
+    /// The length of its transforms, if it has any, and the points that the inverse keeps.
+    pub(super) transform: Option<(usize, Range<usize>)>,
+    pub(super) signal: Indexing,
+    pub(super) filter: Indexing,
+    pub(super) output: Indexing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Method {
-    /// The axis is not convolved along, so its elements are only multiplied.
-    Product,
-    /// One transform of this length.
-    Whole(usize),
-    /// Overlap-save: transforms of `len`, each of which gives the next `hop` results.
-    Frames { len: usize, hop: usize },
+/// What all convolved axes share.
+#[derive(Clone, Copy)]
+pub(super) struct Rules {
+    pub(super) mode: ConvolutionMode,
+    pub(super) correlates: bool,
+    pub(super) lengths: Lengths,
+}
+
+impl Rules {
+    /// A circular correlation conjugates the filter's spectrum instead, which puts lag 0 first.
+    pub(super) fn reverses_filter(self) -> bool {
+        self.correlates && self.mode != Circular
+    }
+}
+
+fn framed(len: usize, count: usize, hop: usize, start: i64) -> Indexing {
+    Indexing::Framed { len, frames: Frames { count, hop, start }, wraps: false, is_reversed: false }
 }
 
 impl Pairing {
-    /// `mode` is `None` for an axis that is not convolved along.
-    pub(super) fn new(signal: usize, filter: usize, mode: Option<ConvolutionMode>) -> Result<Self> {
-        let all = signal + filter - 1;
-        let (wanted, method) = match mode {
-            _ if filter == 1 => (0..signal, Some(Method::Product)),
-            None => (0..filter, Some(Method::Product)),
-            Some(ConvolutionMode::Circular) => (0..signal, Some(Method::Whole(signal))),
-            Some(ConvolutionMode::Full) => (0..all, None),
-            Some(ConvolutionMode::Same) => ((filter - 1) / 2..(filter - 1) / 2 + signal, None),
-            Some(ConvolutionMode::Valid) => (signal.min(filter) - 1..signal.max(filter), None),
+    /// Of an axis that is not convolved along, so that its elements are only multiplied.
+    pub(super) fn product(signal: usize, filter: usize, is_last: bool) -> Self {
+        let results = signal.max(filter);
+        let (signal, output) = if filter > 1 {
+            (Indexing::of_len(signal, filter), Indexing::Direct)
+        } else {
+            let len = match signal {
+                _ if !is_last => 1,
+                // Colours.
+                3 => 3,
+                _ => signal.min(MOST_NEIGHBOURS).next_power_of_two(),
+            };
+            [framed(len, signal.div_ceil(len), len, 0); 2].into()
         };
-        // Results that wrap around do no harm where they land before the wanted ones.
-        let least = signal.max(filter).max(wanted.end).max(all - wanted.start);
-        let method = method.or_else(|| linear_method(least, filter));
-        let method =
-            method.ok_or_else(|| Error::invalid("the size of the convolution overflows"))?;
-        Ok(Self { signal, filter, wanted, method })
+        Self { results, transform: None, signal, filter: Indexing::of_len(filter, 1), output }
     }
 
-    /// The results of each inverse transform that are of use.
-    pub(super) fn kept(&self) -> Range<usize> {
-        match self.method {
-            Method::Frames { hop, .. } => self.filter - 1..self.filter - 1 + hop,
-            _ => self.wanted.clone(),
-        }
+    /// The transforms of other axes skip the lines that are padding along this one, if `skips`.
+    pub(super) fn convolved(n: usize, m: usize, rules: Rules, skips: bool) -> Result<Self> {
+        // The wanted part of the full convolution, and the zeros that must follow the signal. Results
+        // that wrap around do no harm where they land before the wanted ones.
+        let (first, results, zeros) = match rules.mode {
+            Circular if rules.lengths.has_period(n, m) => return Ok(Self::periodic(n, m)),
+            Circular => (0, n, m - 1),
+            Full => (0, n + m - 1, m - 1),
+            Same => ((m - 1) / 2, n, m / 2),
+            Valid => (n.min(m) - 1, n.abs_diff(m) + 1, 0),
+        };
+        let least = m.max(n + zeros);
+        let frame_len = frame_len(least, m);
+        let len = frame_len.or_else(|| rules.lengths.at_least(least));
+        let len = len.ok_or_else(|| Error::invalid("the size of the convolution overflows"))?;
+
+        // Each frame loads `loaded` points from index `start` on, and its results begin at `lead`.
+        let (loaded, start, lead, kept) = match rules.mode {
+            Circular if rules.correlates => (len, 0, 0, 0..len - (m - 1)),
+            Circular => (len, (n - (m - 1)) as i64, m - 1, m - 1..len),
+            _ if frame_len.is_some() => (len, first as i64 - (m as i64 - 1), m - 1, m - 1..len),
+            Valid => (len, 0, first, if n < m { 0..len } else { first..len }),
+            Same => (len - zeros, 0, first, first..first + len - zeros),
+            Full => (len - zeros, 0, 0, 0..len),
+        };
+        let (loaded, kept) = if skips { (loaded, kept) } else { (len, 0..len) };
+        // An even hop keeps the frames of real samples aligned.
+        let hop = frame_len.map_or(results, |len| (len - (m - 1)) / 2 * 2);
+        let count = results.div_ceil(hop);
+        let (frames, wraps) = (Frames { count, hop, start }, rules.mode == Circular);
+        Ok(Self {
+            results,
+            signal: Indexing::Framed { len: loaded, frames, wraps, is_reversed: false },
+            filter: padded_filter(len, m, rules.reverses_filter()),
+            output: framed(kept.len(), count, hop, kept.start as i64 - lead as i64),
+            transform: Some((len, kept)),
+        })
     }
 
-    /// How the signal and the output are indexed along this axis. A signal of length 1 is repeated
-    /// for every index of the filter.
-    pub(super) fn indexings(&self) -> (Indexing, Indexing) {
-        let plain = |len, data| if len == 1 { Indexing::Repeated(data) } else { Indexing::Direct };
-        let wanted = self.wanted.len();
-        match self.method {
-            Method::Product => (plain(self.signal, wanted), plain(wanted, 1)),
-            Method::Whole(_) => (plain(self.signal, 1), plain(wanted, 1)),
-            Method::Frames { len, hop } => {
-                let frames =
-                    |len, start| Indexing::Frames { count: wanted.div_ceil(hop), len, hop, start };
-                (frames(len, self.wanted.start as i64 - (self.filter as i64 - 1)), frames(hop, 0))
-            }
-        }
-    }
-
-    /// The length of its transforms.
-    pub(super) fn len(&self) -> Option<usize> {
-        match self.method {
-            Method::Product => None,
-            Method::Whole(len) | Method::Frames { len, .. } => Some(len),
-        }
+    fn periodic(n: usize, m: usize) -> Self {
+        let filter = if m == n { Indexing::Direct } else { padded_filter(n, m, false) };
+        let (signal, output) = (Indexing::Direct, Indexing::Direct);
+        Self { results: n, transform: Some((n, 0..n)), signal, filter, output }
     }
 }
 
-/// Lengths and hops are even, which real transforms need to be fast.
-fn linear_method(least_len: usize, filter: usize) -> Option<Method> {
-    let len =
-        filter.checked_mul(FILTERS_PER_FRAME)?.checked_next_power_of_two()?.max(LEAST_FRAME_LEN);
-    if least_len > MOST_WHOLE_LEN && least_len / 2 > len {
-        let unwrapped = len - filter + 1;
-        return Some(Method::Frames { len, hop: unwrapped - unwrapped % 2 });
-    }
-    next_fast_len(least_len.div_ceil(2))?.checked_mul(2).map(Method::Whole)
+/// A filter of `m` taps at the start of `len` points.
+fn padded_filter(len: usize, m: usize, is_reversed: bool) -> Indexing {
+    let start = if is_reversed { m as i64 - len as i64 } else { 0 };
+    Indexing::Framed { len, frames: Frames { count: 1, hop: m, start }, wraps: false, is_reversed }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn method(signal: usize, filter: usize, mode: ConvolutionMode) -> Method {
-        Pairing::new(signal, filter, Some(mode)).unwrap().method
-    }
-
-    #[test]
-    fn a_long_signal_with_a_short_filter_goes_by_overlap_save() {
-        let full = ConvolutionMode::Full;
-        assert_eq!(method(1 << 20, 101, full), Method::Frames { len: 1024, hop: 924 });
-        assert_eq!(method(1 << 20, 1000, full), Method::Frames { len: 4096, hop: 3096 });
-        assert_eq!(method(1 << 20, 1 << 20, full), Method::Whole(1 << 21));
-    }
-
     #[test]
     fn fewer_results_need_less_padding() {
-        assert_eq!(method(1024, 513, ConvolutionMode::Full), Method::Whole(1536));
-        assert_eq!(method(1024, 513, ConvolutionMode::Same), Method::Whole(1280));
-        assert_eq!(method(1024, 513, ConvolutionMode::Valid), Method::Whole(1024));
+        let len = |mode| {
+            let rules = Rules { mode, correlates: false, lengths: Lengths::Tight };
+            Pairing::convolved(1024, 513, rules, false).unwrap().transform.unwrap().0
+        };
+        assert_eq!([Full, Same, Valid].map(len), [1536, 1280, 1024]);
     }
 }

@@ -1,19 +1,20 @@
 //! The options of a convolution, and the programs that compute it.
 //!
-//! The data's axes are the caller's, with an axis of frames before each that goes by overlap-save.
+//! With a matrix of filters, the data has an axis of channels before the caller's axes.
 
 use std::cmp::Ordering;
 
 use super::ConvolutionMode;
-use super::pairing::{Method, Pairing};
+use super::lengths::Lengths;
+use super::pairing::{Pairing, Rules};
 use crate::array::{Array, Direction, checked_axes};
 use crate::error::{Error, Result};
 use crate::plan::Format;
 use crate::plan::ir::request::{Along, Unary, Verb};
 use crate::program::{Builder, Content, End, Indexing, Options, Program};
 
-/// The name of the buffer that the results are multiplied by.
-pub(super) const FACTOR: &str = "factor";
+/// The name of the buffer that holds the filters' spectra.
+pub(super) const SPECTRA: &str = "spectra";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Spec {
@@ -24,77 +25,97 @@ pub(crate) struct Spec {
     pub(super) axes: Option<Vec<usize>>,
     pub(super) mode: ConvolutionMode,
     pub(super) correlates: bool,
+    pub(super) is_tight: bool,
+    /// Its outputs and inputs. Without one, each filter is an output of the only input.
+    pub(super) matrix: Option<[usize; 2]>,
 }
 
 impl Spec {
-    /// The programs for the results, for the filters' spectra and, with several filters, for the
-    /// spectrum of a signal.
-    ///
-    /// With one filter, the results' items are signals, and the factor is the filter's spectrum.
-    /// With several, the items are their spectra, and the factor is one signal's.
+    /// The programs for the results and for the spectra of so many filters.
     pub(crate) fn programs(&self, filters: usize) -> Result<Vec<Program>> {
-        let pairings = self.pairings()?;
-        let (mut transforms, mut cropped, mut filter_shape) = (Vec::new(), Vec::new(), Vec::new());
-        for pairing in &pairings {
-            filter_shape.extend(matches!(pairing.method, Method::Frames { .. }).then_some(1));
-            let along = pairing.len().map(|len| Along::new(filter_shape.len(), len));
-            cropped
-                .extend(along.clone().map(|along| Along { keep: Some(pairing.kept()), ..along }));
-            transforms.extend(along);
-            filter_shape.push(pairing.filter);
-        }
-        let is_real = !self.format.is_complex && !transforms.is_empty();
-        let filter = self.filter_program(&filter_shape, is_real, &transforms)?;
+        let (pairings, [outputs, inputs]) = (self.pairings()?, self.channels(filters)?);
+        let has_channels = [outputs, inputs] != [1, 1];
+        let first_axis = usize::from(has_channels);
+        let filter = self.filter_program(&pairings)?;
+        let spectrum = &filter.output.array.shape;
 
-        let output_shape = Vec::from_iter(pairings.iter().map(|pairing| pairing.wanted.len()));
-        let mut signal = End::new("the signal", self.format, &self.signal, None)?;
-        let mut output = End::new("the output", self.format, &output_shape, None)?;
-        (signal.indexings, output.indexings) = pairings.iter().map(Pairing::indexings).unzip();
+        let end = |name, channels, shape: &[usize], indexing: fn(&Pairing) -> Indexing| {
+            let shape = [&[channels][..first_axis], shape].concat();
+            let indexings = [Indexing::Direct].into_iter().take(first_axis);
+            let indexings = indexings.chain(pairings.iter().map(indexing)).collect();
+            End::new(name, self.format, &shape, None).map(|end| End { indexings, ..end })
+        };
+        let name = if inputs > 1 {
+            "the signal, with a channel for each input of the matrix,"
+        } else {
+            "the signal"
+        };
+        let results = Vec::from_iter(pairings.iter().map(|pairing| pairing.results));
+        let signal = end(name, inputs, &self.signal, |pairing| pairing.signal)?;
+        let output = end("the output", outputs, &results, |pairing| pairing.output)?;
+        let cropped = transforms(&pairings, first_axis);
+
         let mut builder = Builder::new(self.options, signal)?;
-        builder.transform(Direction::Forward, is_real, transforms)?;
-
-        let (mut factor, mut signal_spectrum) = (filter.output.array.shape.clone(), None);
-        if filters > 1 {
-            let shape = builder.axes().shape.clone();
-            let spectra = Builder::new(self.options, self.spectra(&factor, &shape)?)?;
-            let spectrum = self.spectra(&shape, &shape)?;
-            signal_spectrum = Some(std::mem::replace(&mut builder, spectra).finish(spectrum)?);
-            factor = shape;
-        }
-        let (operand, slot) = builder.broadcast(filter.output.format, &factor, Content::Later)?;
-        builder.values.name(FACTOR, slot);
-        builder.with(Verb::Multiply, operand, false)?;
-        builder.transform(Direction::Inverse, is_real, cropped)?;
-        Ok([builder.finish(output)?, filter].into_iter().chain(signal_spectrum).collect())
+        builder.transform(Direction::Forward, self.is_real(&cropped), uncropped(&cropped))?;
+        let format = filter.output.format;
+        let slot = if has_channels {
+            let shape = [&[inputs][..], spectrum].concat();
+            builder.sum_along((0, outputs), format.is_complex, &shape, Content::Later)?
+        } else {
+            let (operand, slot) = builder.broadcast(format, spectrum, Content::Later)?;
+            builder.with(Verb::Multiply, operand, false).map(|()| slot)?
+        };
+        builder.values.name(SPECTRA, slot);
+        builder.transform(Direction::Inverse, self.is_real(&cropped), cropped)?;
+        Ok(vec![builder.finish(output)?, filter])
     }
 
     /// The spectra are scaled so that the inverse needs no scaling.
-    fn filter_program(&self, shape: &[usize], is_real: bool, axes: &[Along]) -> Result<Program> {
-        let is_reversed = self.correlates && self.mode != ConvolutionMode::Circular;
-        let mut input = End::new("the filter", self.format, shape, None)?;
-        for along in axes.iter().filter(|_| is_reversed) {
-            input.indexings[along.axis] = Indexing::Reversed;
-        }
+    fn filter_program(&self, pairings: &[Pairing]) -> Result<Program> {
+        let (axes, is_reversed) =
+            (uncropped(&transforms(pairings, 0)), self.rules().reverses_filter());
+        let indexings = pairings.iter().map(|pairing| pairing.filter).collect();
+        let input = End { indexings, ..End::new("the filter", self.format, &self.filter, None)? };
         // It runs too seldom to be worth measuring.
         let mut builder = Builder::new(Options { measures: false, ..self.options }, input)?;
         if is_reversed {
             builder.unary(Unary::Conjugate);
         }
-        builder.transform(Direction::Forward, is_real, axes.to_vec())?;
+        builder.transform(Direction::Forward, self.is_real(&axes), axes.clone())?;
         if self.correlates && !is_reversed {
             builder.unary(Unary::Conjugate);
         }
         builder.gain(axes.iter().map(|along| along.len as f64).product::<f64>().recip());
-        let spectra = self.spectra(&builder.axes().shape, &builder.axes().shape)?;
-        builder.finish(spectra)
+        let shape = &builder.axes().shape;
+        let spectra = End::new("the spectrum", self.options.precision.complex(), shape, None)?;
+        let indexings = shape.iter().map(|&len| Indexing::of_len(len, 1)).collect();
+        builder.finish(End { indexings, ..spectra })
     }
 
-    /// Describes spectra of `shape`. An axis of length 1 is repeated to its length in `data`.
-    fn spectra(&self, shape: &[usize], data: &[usize]) -> Result<End> {
-        let indexing =
-            |(&len, &data)| if len == 1 { Indexing::Repeated(data) } else { Indexing::Direct };
-        let end = End::new("the spectrum", self.options.precision.complex(), shape, None)?;
-        Ok(End { indexings: shape.iter().zip(data).map(indexing).collect(), ..end })
+    fn is_real(&self, transforms: &[Along]) -> bool {
+        !self.format.is_complex && !transforms.is_empty()
+    }
+
+    /// The outputs and the inputs of a plan with so many filters.
+    pub(super) fn channels(&self, filters: usize) -> Result<[usize; 2]> {
+        match self.matrix {
+            Some([outputs, inputs]) if outputs.min(inputs) == 0 => Err(Error::invalid(format!(
+                "a matrix of filters needs an output and an input, but this one is {outputs} x {inputs}"
+            ))),
+            matrix => Ok(matrix.unwrap_or([filters.max(1), 1])),
+        }
+    }
+
+    fn rules(&self) -> Rules {
+        let is_listed = |axis| self.axes.as_ref().is_none_or(|axes| axes.contains(&axis));
+        let convolved =
+            (0..self.filter.len()).filter(|&axis| self.filter[axis] > 1 && is_listed(axis));
+        let lengths = match convolved.count() {
+            _ if self.is_tight => Lengths::Tight,
+            0 | 1 => Lengths::Coarse,
+            _ => Lengths::Fine,
+        };
+        Rules { mode: self.mode, correlates: self.correlates, lengths }
     }
 
     /// How each axis is convolved. Fails unless the signal's and the filter's shapes go together.
@@ -129,7 +150,28 @@ impl Spec {
         {
             return refuse("a circular convolution's filter can be no larger than its signal");
         }
-        let pairing = |(axis, (n, m))| Pairing::new(n, m, listed.contains(&axis).then_some(*mode));
+        let is_convolved = |axis: usize| filter[axis] > 1 && listed.contains(&axis);
+        // The last of them is transformed first, when no other has padding yet.
+        let last = (0..signal.len()).rfind(|&axis| is_convolved(axis));
+        let pairing = |(axis, (n, m))| match is_convolved(axis) {
+            true => Pairing::convolved(n, m, self.rules(), Some(axis) != last),
+            false => Ok(Pairing::product(n, m, axis + 1 == signal.len())),
+        };
         pairs().enumerate().map(pairing).collect()
     }
+}
+
+/// The inverse transforms, for data in which the first pairing has this axis.
+fn transforms(pairings: &[Pairing], first_axis: usize) -> Vec<Along> {
+    let along = |(axis, pairing): (usize, &Pairing)| {
+        pairing
+            .transform
+            .clone()
+            .map(|(len, kept)| Along { keep: Some(kept), ..Along::new(axis, len) })
+    };
+    (first_axis..).zip(pairings).filter_map(along).collect()
+}
+
+fn uncropped(transforms: &[Along]) -> Vec<Along> {
+    transforms.iter().map(|along| Along::new(along.axis, along.len)).collect()
 }

@@ -1,6 +1,7 @@
 //! The functions that the host writes: one that lists each pass's steps, and the caller's own code.
 
 use super::diagnostics::{CUSTOM_END, CUSTOM_START};
+use super::frames::count_sizes;
 use super::listing::Listing;
 use super::text::{Text, joined};
 use crate::plan::{Format, Number};
@@ -23,6 +24,8 @@ impl Text {
                 (element_type(buffer.format).0, if buffer.is_written { "" } else { "const " });
             parameters.push((format!("global {access}{element} *"), format!("buffer_{n}")));
             parameters.push(("ulong ".into(), format!("offset_{n}")));
+            let sizes = 0..buffer.framed_rank.map_or(0, count_sizes);
+            parameters.extend(sizes.map(|k| ("index_t ".into(), format!("size_{n}_{k}"))));
         }
         let table = |n| ("global const cx *restrict ".into(), format!("table_{n}"));
         parameters.extend((0..listing.tables.len()).map(table));
@@ -47,6 +50,11 @@ impl Text {
                     "    buffer_{n} += offset_{n} * {};",
                     element_type(buffer.format).1
                 ));
+                if let Some(count) = buffer.framed_rank.map(count_sizes) {
+                    let fill = |k| format!(" sizes_{n}[{k}] = size_{n}_{k};");
+                    let filled: String = (0..count).map(fill).collect();
+                    self.line(format_args!("    index_t sizes_{n}[{count}];{filled}"));
+                }
             }
             if !listing.customs.is_empty() {
                 // C has no empty arrays, and with an initialiser Mesa would keep this one in memory.

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use super::diagnostics::with_callers_lines;
 use super::fitting::{local_memory_room, lowered_limits};
+use super::frames::count_sizes;
 use super::listing::{Binding, Listing};
 use super::roots::table_values;
-use super::source::{COUNTER_PITCH, KernelSource, MOST_NARROW_INDEX};
+use super::source::{COUNTER_PITCH, KernelSource};
 use super::{Bindings, Span};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::hardware::MOST_LAUNCH_ITEMS;
+use crate::plan::ir::frames::MOST_NARROW_INDEX;
 use crate::plan::ir::pass::{Source, Table};
 use crate::plan::ir::request::{Precision, Request};
 use crate::plan::launch::Launch;
@@ -25,6 +27,7 @@ pub(super) struct LaunchKernel {
     buffers: Vec<Binding>,
     scalars: Vec<usize>,
     precision: Precision,
+    is_wide: bool,
     group_size: usize,
     device_local_memory: usize,
     pub(super) uses_extended_local_memory: bool,
@@ -72,9 +75,11 @@ fn upload(device: &Device, table: &Table, precision: Precision) -> Result<Arc<Al
 
 /// The size of the arguments that `define_parameters` declares. The first item and iteration add 16
 /// bytes, and so does every kind of launch.
-fn parameter_bytes(listing: &Listing, precision: Precision) -> usize {
+fn parameter_bytes(listing: &Listing, precision: Precision, is_wide: bool) -> usize {
     let scalars = (listing.scalars.len() * precision.real().size()).next_multiple_of(8);
-    16 * listing.buffers.len() + 8 * listing.tables.len() + scalars + 16 + 16
+    let sizes = listing.buffers.iter().filter_map(|buffer| buffer.framed_rank).map(count_sizes);
+    let sizes: usize = sizes.map(|count| 8 * if is_wide { count } else { count.div_ceil(2) }).sum();
+    16 * listing.buffers.len() + sizes + 8 * listing.tables.len() + scalars + 16 + 16
 }
 
 impl LaunchKernel {
@@ -88,7 +93,7 @@ impl LaunchKernel {
         let KernelSource { text, listing, is_wide, local_bytes } = source;
         let group_size = launch.geometries[0].group_size;
         let limits = &plan.budget.limits;
-        limits.check_parameter_bytes(parameter_bytes(&listing, request.precision))?;
+        limits.check_parameter_bytes(parameter_bytes(&listing, request.precision, is_wide))?;
         let (kernel, build) =
             device.kernel(&text, "run").map_err(|error| with_callers_lines(error, &text))?;
         let tables = listing
@@ -130,6 +135,7 @@ impl LaunchKernel {
             buffers: listing.buffers,
             scalars: listing.scalars,
             precision: request.precision,
+            is_wide,
             group_size,
             device_local_memory: local_memory_room(device, limits),
             uses_extended_local_memory: local_bytes > device.limits().local_memory,
@@ -209,8 +215,14 @@ impl LaunchKernel {
         let mut args =
             Vec::with_capacity(2 * self.buffers.len() + self.tables.len() + self.scalars.len() + 5);
         for binding in &self.buffers {
-            let advanced =
-                |span: &Span<'a>| (span.allocation, span.offset + items.start * binding.distance);
+            let (skipped, sizes) = match binding.framed_rank {
+                Some(_) => bindings.framed[usize::from(binding.is_written)]
+                    .as_ref()
+                    .ok_or_else(missing)?
+                    .arguments(items.start, self.is_wide),
+                None => (items.start * binding.distance, Vec::new()),
+            };
+            let advanced = |span: &Span<'a>| (span.allocation, span.offset + skipped);
             let (allocation, offset) = match binding.source {
                 Source::Input => advanced(&bindings.input),
                 Source::Output => advanced(&bindings.output),
@@ -225,6 +237,7 @@ impl LaunchKernel {
                 Arg::Read(allocation)
             });
             args.push(Arg::U64(offset as u64));
+            args.extend(sizes);
         }
         args.extend(self.tables.iter().map(|table| Arg::Read(table)));
         for &number in &self.scalars {

@@ -2,11 +2,15 @@
 
 use std::fmt::Display;
 
+use super::frames::bits;
 use super::text::{joined, literal};
 use crate::plan::ir::cells::BATCH;
+use crate::plan::ir::frames::MOST_NARROW_INDEX;
 use crate::plan::ir::map::{Bound, Form, Map};
 use crate::plan::ir::pairs::Pairs;
-use crate::plan::ir::pass::{Action, Gather, Mirror, Pass, Place, Side, Source, Step, Table};
+use crate::plan::ir::pass::{
+    Action, Gather, Mirror, Pass, Place, Side, Source, Step, Table, Terms,
+};
 use crate::plan::ir::request::{Custom, Request, Unary, Verb};
 use crate::plan::kernel::banks::Grid;
 use crate::plan::kernel::deals::{Arrangement, Deal, Exchange, Holding, LANES, Move};
@@ -20,6 +24,8 @@ pub(super) struct Binding {
     /// From one item to the next.
     pub(super) distance: usize,
     pub(super) is_written: bool,
+    /// That of its arrays, if its items are frames.
+    pub(super) framed_rank: Option<usize>,
 }
 
 /// A form as the kernel sees it: by the axes of one pass.
@@ -128,7 +134,7 @@ impl Lister<'_> {
             Move::Load(holding) => self.side(Verb::Load, &pass.load, holding),
             Move::Store(holding) => self.side(Verb::Store, &pass.store, holding),
             Move::Stage { deal, span } => self.stage(deal, span),
-            Move::Exchange(exchange) => self.exchange(exchange),
+            Move::Exchange(exchange) => self.exchange(exchange)?,
             Move::Mirror(number, exchange) => {
                 let exchange = self.add_exchange(exchange, self.grid(exchange));
                 self.mirror("MIRROR", exchange, &pass.steps[number])?
@@ -209,10 +215,12 @@ impl Lister<'_> {
         call("PAIR_ANEW", &[&number, &from, &to])
     }
 
-    fn exchange(&mut self, exchange: Exchange) -> String {
+    fn exchange(&mut self, exchange: Exchange) -> Option<String> {
         let number = self.add_exchange(exchange, self.grid(exchange));
-        let Some((axis, gather)) = exchange.gather else { return call("EXCHANGE", &[&number]) };
-        match gather {
+        let Some((axis, gather)) = exchange.gather else {
+            return Some(call("EXCHANGE", &[&number]));
+        };
+        Some(match gather {
             Gather::Untangle(half) => {
                 call("UNTANGLE", &[&number, &axis, &half, &self.table(Table::HalfTurn { half })])
             }
@@ -225,11 +233,38 @@ impl Lister<'_> {
             Gather::FromPowers(prime) => {
                 call("FROM_POWERS", &[&number, &axis, &self.table(Table::Powers { prime })])
             }
-        }
+            Gather::Sum { step, .. } => {
+                let Step::Sum { terms, bounds, .. } = &self.context.pass.steps[step] else {
+                    return None;
+                };
+                let holding = Holding { deal: exchange.to, paired: None };
+                let (site, first) = (self.site(bounds, true, holding), terms.positions.start);
+                call("SUM", &[&number, &site, &axis, &first, &self.terms(terms, holding)])
+            }
+        })
+    }
+
+    /// The last arguments of a sum.
+    fn terms(&mut self, terms: &Terms, holding: Holding) -> String {
+        let (count, stride) = (terms.positions.len(), terms.weight_stride);
+        self.reach(&terms.weights.map, count as u64 * stride as u64, holding);
+        format!("{count}, {}, {stride}", self.place(Verb::Multiply, &terms.weights, holding))
     }
 
     fn side(&mut self, verb: Verb, side: &Side, holding: Holding) -> String {
+        if let Some((terms, stride)) = &side.sum {
+            let site = self.site(&side.bounds, true, holding);
+            self.reach(
+                &side.place.map,
+                terms.positions.len() as u64 * stride.unsigned_abs(),
+                holding,
+            );
+            let place = self.place(verb, &side.place, holding);
+            return call("LOAD_SUM", &[&site, &place, stride, &self.terms(terms, holding)]);
+        }
         let name = match (verb, self.moves_in_pairs(side, holding)) {
+            (Verb::Load, _) if side.place.frame.is_some() => "LOAD_FRAME",
+            _ if side.place.frame.is_some() => "STORE_FRAME",
             (Verb::Load, false) => "LOAD",
             (Verb::Load, true) => "LOAD_PAIRS",
             (_, false) => "STORE",
@@ -337,7 +372,12 @@ impl Lister<'_> {
     fn custom(&mut self, custom: &Custom, iteration: u64) -> String {
         let bind = |&(_, operand): &(String, usize)| {
             let format = self.context.request.operands[operand].format;
-            self.buffer(Source::Operand(operand), format, 0, false)
+            let (source, distance, is_written, framed_rank) =
+                (Source::Operand(operand), 0, false, None);
+            intern(
+                &mut self.listing.buffers,
+                Binding { source, format, distance, is_written, framed_rank },
+            )
         };
         let buffers: Vec<usize> = custom.buffers.iter().map(bind).collect();
         let named: String = buffers.iter().map(|n| format!(", buffer_{n}")).collect();
@@ -356,13 +396,24 @@ impl Lister<'_> {
         bounds: &[Bound],
         holding: Holding,
     ) -> String {
-        let Place { source, format, map, lattice } = place;
-        let site = self.site(bounds, !matches!(source, Source::Table(_)), holding);
+        let site = self.site(bounds, !matches!(place.source, Source::Table(_)), holding);
+        call(name, &[&site, &self.place(verb, place, holding)])
+    }
+
+    /// The arguments that give a place: its format, its buffer, and the way to each element.
+    fn place(&mut self, verb: Verb, place: &Place, holding: Holding) -> String {
+        let Place { source, format, map, lattice, frame } = place;
+        let binding = Binding {
+            source: source.clone(),
+            format: *format,
+            distance: map.form.strides[BATCH] as usize,
+            is_written: verb.writes(),
+            framed_rank: frame.as_ref().map(|(_, positions)| positions.len()),
+        };
         let buffer = if let Source::Table(table) = source {
             self.table(table.clone())
         } else {
-            let distance = map.form.strides[BATCH] as usize;
-            format!("buffer_{}", self.buffer(source.clone(), *format, distance, verb.writes()))
+            format!("buffer_{}", intern(&mut self.listing.buffers, binding))
         };
         let format = match (format.is_complex, format.number == Number::F16) {
             _ if lattice.is_some() => "LATTICE",
@@ -374,11 +425,16 @@ impl Lister<'_> {
             (true, false) => "COMPLEX",
             (true, true) => "COMPLEX_HALF",
         };
-        call(name, &[&site, &format, &buffer, &self.map(map, 0, holding)])
-    }
-
-    fn buffer(&mut self, source: Source, format: Format, distance: usize, writes: bool) -> usize {
-        intern(&mut self.listing.buffers, Binding { source, format, distance, is_written: writes })
+        let Some((framing, positions)) = frame else {
+            return format!("{format}, {buffer}, {}", self.map(map, 0, holding));
+        };
+        self.reach(map, if framing.is_wide { 2 * MOST_NARROW_INDEX as u64 } else { 0 }, holding);
+        let item = Form::digit(BATCH, map.form.strides.len());
+        let first_map = self.map(&item.into(), 0, holding);
+        positions.iter().for_each(|position| _ = self.map(position, 0, holding));
+        let (several, wraps) = (bits(&framing.has_several), bits(&framing.wraps));
+        let sizes = buffer.replace("buffer", "sizes");
+        format!("{format}, {buffer}, {first_map}, {sizes}, {several}, {wraps}")
     }
 
     fn table(&mut self, table: Table) -> String {
@@ -406,12 +462,17 @@ impl Lister<'_> {
         intern(&mut self.listing.sites, site)
     }
 
-    fn map(&mut self, map: &Map, limit: usize, holding: Holding) -> usize {
+    /// Makes indices wide enough for the map's, and for a `further` one.
+    fn reach(&mut self, map: &Map, further: u64, holding: Holding) {
         let (low, high) = map.range(&self.lens(holding));
+        let sizes = [low, high, map.form.strides[BATCH]].map(i64::unsigned_abs);
+        let largest = &mut self.listing.largest_index;
+        *largest = sizes.into_iter().fold(further.max(*largest), u64::max);
+    }
+
+    fn map(&mut self, map: &Map, limit: usize, holding: Holding) -> usize {
+        self.reach(map, limit as u64, holding);
         let listing = &mut *self.listing;
-        let distance = map.form.strides[BATCH];
-        let sizes = [low, high, distance, limit as i64].map(i64::unsigned_abs);
-        listing.largest_index = sizes.into_iter().fold(listing.largest_index, u64::max);
         listing.maps.push(MapRow { form: listing.forms.len(), bends: map.bends.len(), limit });
         let row = |form: &Form| FormRow {
             pass: self.number,

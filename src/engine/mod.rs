@@ -5,6 +5,7 @@ mod description;
 mod diagnostics;
 mod executable;
 mod fitting;
+mod frames;
 mod functions;
 pub(crate) mod histogram;
 mod kernel;
@@ -37,6 +38,7 @@ pub(crate) use temporary::Temporary;
 #[cfg(test)]
 pub(crate) use {description::sources, roots::table_values};
 
+use crate::plan::ir::frames::FramedArray;
 use crate::runtime::Allocation;
 use crate::{Element, View, ViewMut};
 
@@ -70,6 +72,8 @@ impl<'a, T: Element> From<&ViewMut<'a, T>> for Span<'a> {
 pub(crate) struct Bindings<'a> {
     pub(crate) input: Span<'a>,
     pub(crate) output: Span<'a>,
+    /// For the input and the output, if their items are frames.
+    pub(crate) framed: &'a [Option<FramedArray>; 2],
     pub(crate) operands: &'a [Span<'a>],
     pub(crate) scalars: &'a [f64],
     pub(crate) items: usize,

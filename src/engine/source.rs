@@ -4,6 +4,7 @@
 use super::listing::{Listing, PassContext};
 use super::text::{Text, braces, cl_file};
 use crate::plan::Plan;
+use crate::plan::ir::frames::MOST_NARROW_INDEX;
 use crate::plan::ir::pass::Pass;
 use crate::plan::ir::request::{Precision, Request};
 use crate::plan::kernel::cpu::VectorTile;
@@ -17,6 +18,7 @@ const COMMON_FILES: &[&str] = &[
     cl_file!("common/twiddles.cl"),
     cl_file!("common/samples.cl"),
     cl_file!("common/steps.cl"),
+    cl_file!("common/sums.cl"),
 ];
 const GPU_FILES: &[&str] = &[
     cl_file!("gpu/tile.cl"),
@@ -25,6 +27,7 @@ const GPU_FILES: &[&str] = &[
     cl_file!("gpu/exchange.cl"),
     cl_file!("gpu/real.cl"),
     cl_file!("gpu/rader.cl"),
+    cl_file!("gpu/sums.cl"),
 ];
 const CPU_FILES: &[&str] = &[
     cl_file!("cpu/tile.cl"),
@@ -32,13 +35,12 @@ const CPU_FILES: &[&str] = &[
     cl_file!("cpu/memory.cl"),
     cl_file!("cpu/stockham.cl"),
     cl_file!("cpu/gathers.cl"),
+    cl_file!("cpu/sums.cl"),
 ];
 const COSINE_FILES: &[&str] = &[cl_file!("common/pairs.cl"), cl_file!("common/cosine.cl")];
 const GPU_COSINE: &str = cl_file!("gpu/cosine.cl");
 const CPU_COSINE: &str = cl_file!("cpu/cosine.cl");
 
-/// Kernels use 32-bit indices as long as none in a launch exceeds about this.
-pub(super) const MOST_NARROW_INDEX: usize = 1 << 29;
 /// Words from one of a relay's counters to the next.
 pub(super) const COUNTER_PITCH: usize = 8;
 
@@ -104,6 +106,7 @@ impl KernelSource {
         let places = passes.iter().flat_map(Pass::places);
         let lattice =
             text.define_lattice(&Vec::from_iter(places.filter_map(|(_, place)| place.lattice)));
+        let frames = text.define_frames(&listing);
 
         let vector_tile = VectorTile::of(&passes[0], budget);
         let (arithmetic, steps, kernel) = if let Some(tile) = &vector_tile {
@@ -123,7 +126,7 @@ impl KernelSource {
         let most_repeats = registers.max(most_in_tables).max(request.shape.len() + 1);
         text.append_unrolling(&budget.limits, most_repeats);
         text.append(&[cl_file!("common/complex.cl"), arithmetic]).append(COMMON_FILES);
-        text.append(&[lattice]).append(steps);
+        text.append(&[lattice, frames]).append(steps);
         if !listing.orders.is_empty() {
             text.append(COSINE_FILES).append(&[if vector_tile.is_some() {
                 CPU_COSINE

@@ -75,6 +75,14 @@ impl Axes {
         self.check_size().map(|()| operations)
     }
 
+    /// Leaves `len` sums along `axis`, which are no half spectrum.
+    pub(super) fn sum(&mut self, axis: usize, len: usize) -> Result<()> {
+        checked_axes(Some(&[axis]), self.shape.len())?;
+        self.halved.take_if(|halved| *halved == axis);
+        self.shape[axis] = len;
+        self.check_size()
+    }
+
     pub(super) fn cosine(&mut self, cosine: Cosine, axes: Vec<Along>) -> Result<Operation> {
         self.check_exist(&axes)?;
         for along in &axes {
@@ -97,7 +105,7 @@ impl Axes {
     }
 
     fn check_size(&self) -> Result<()> {
-        let whole = self.lens.iter().zip(&self.shape).map(|(len, present)| len.unwrap_or(*present));
+        let whole = self.lens.iter().zip(&self.shape).map(|(len, &now)| now.max(len.unwrap_or(0)));
         Array::new("the padded data", &Vec::from_iter(whole), None).map(drop)
     }
 

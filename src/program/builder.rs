@@ -10,6 +10,7 @@ use crate::array::{Direction, Norm};
 use crate::engine::reduction::{Reducer, Reduction};
 use crate::error::{Error, Result};
 use crate::plan::ir::cosine::Cosine;
+use crate::plan::ir::frames::FramedArray;
 use crate::plan::ir::request::{Access, Along, Operation, Pointwise, Repeat, Unary, Verb};
 use crate::plan::{Format, Number};
 
@@ -250,6 +251,8 @@ impl Builder {
             self.with_new(Verb::StoreImaginary, access.clone(), Source::ImaginaryOutput);
         }
         self.stage.request.output = access;
+        self.stage.framed = [self.input.framed(), output.framed()];
+        self.check_frames()?;
 
         let Self { options, input, stage, reduced, values, .. } = self;
         let (first, reducer, last) = match reduced {
@@ -263,8 +266,12 @@ impl Builder {
     }
 
     pub(super) fn push(&mut self, pointwise: Pointwise) {
+        self.push_operation(Operation::Pointwise(pointwise));
+    }
+
+    pub(super) fn push_operation(&mut self, operation: Operation) {
         self.open_gain = None;
-        self.stage.request.operations.push(Operation::Pointwise(pointwise));
+        self.stage.request.operations.push(operation);
     }
 
     /// The data as it is now, one item straight after another.
@@ -279,7 +286,21 @@ impl Builder {
         if self.axes.shifted.is_empty() { Ok(()) } else { Err(Error::invalid(refusal)) }
     }
 
-    fn check_unreduced(&self) -> Result<()> {
+    /// Only the input and the output know which array a frame belongs to.
+    fn check_frames(&self) -> Result<()> {
+        let [from, to] =
+            self.stage.framed.each_ref().map(|it| it.as_ref().map(FramedArray::frames));
+        let has_more = self.reduced.is_some()
+            || self.stage.request.operands.iter().any(|operand| operand.distance > 0);
+        if from.unwrap_or(1) != to.unwrap_or(1) || (from.or(to).is_some() && has_more) {
+            return Err(Error::invalid(
+                "each frame of the input must give one of the output, with no other array of its own",
+            ));
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_unreduced(&self) -> Result<()> {
         let refusal =
             "only steps on each element and `shift` can follow a reduction: use a second pipeline";
         if self.reduced.is_none() { Ok(()) } else { Err(Error::invalid(refusal)) }

@@ -3,8 +3,9 @@
 use crate::array::{Array, Layout};
 use crate::error::{Error, Result};
 use crate::plan::Format;
+use crate::plan::ir::frames::{FramedArray, Frames, Framing, MOST_NARROW_INDEX};
 use crate::plan::ir::lattice::LatticeMap;
-use crate::plan::ir::request::{Access, Window};
+use crate::plan::ir::request::Access;
 
 /// An array of the caller's, and how the data that the steps see lies in it.
 #[derive(Clone, Debug)]
@@ -25,17 +26,23 @@ pub(crate) struct End {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Indexing {
     Direct,
-    Reversed,
     /// Its one element serves an axis of this length.
     Repeated(usize),
-    /// Two axes: `count` frames of `len` elements, which begin `hop` apart from index `start` on.
-    /// What lies beyond the array reads as zero, and is not written.
-    Frames {
-        count: usize,
+    /// The data is one of its frames, of `len` elements. Each frame of a dense array is then an item
+    /// to the kernels, and those do not depend on the array's lengths.
+    Framed {
         len: usize,
-        hop: usize,
-        start: i64,
+        frames: Frames,
+        wraps: bool,
+        is_reversed: bool,
     },
+}
+
+impl Indexing {
+    /// Direct, unless the axis has one element, which then serves so many `repeats`.
+    pub(crate) fn of_len(len: usize, repeats: usize) -> Self {
+        if len == 1 { Self::Repeated(repeats) } else { Self::Direct }
+    }
 }
 
 impl End {
@@ -65,38 +72,60 @@ impl End {
                 self.format
             )));
         }
-        let (mut axes, mut access) =
-            (Vec::new(), Access::strided(self.format, vec![], layout.distance));
-        for ((&len, &stride), &indexing) in shape.iter().zip(&layout.strides).zip(&self.indexings) {
+        let data_len = |(&len, indexing): (&usize, &Indexing)| match *indexing {
+            Indexing::Direct => len,
+            Indexing::Repeated(len) | Indexing::Framed { len, .. } => len,
+        };
+        let data = Vec::from_iter(shape.iter().zip(&self.indexings).map(data_len));
+        let mut access = match self.framed() {
+            Some(array) => self.frame_access(&array, &data)?,
+            None => Access::strided(self.format, layout.strides.clone(), layout.distance),
+        };
+        for (axis, indexing) in self.indexings.iter().enumerate() {
             match indexing {
-                Indexing::Direct => axes.push((len, stride)),
-                Indexing::Reversed => {
-                    access.reversed.push(axes.len());
-                    axes.push((len, stride));
-                }
-                Indexing::Repeated(count) => axes.push((count, 0)),
-                Indexing::Frames { count, len: frame, hop, start } => {
-                    let weights = [vec![0; axes.len()], vec![hop, 1]].concat();
-                    access.windows.push(Window { offset: start, weights, len });
-                    access.offset += start * stride as i64;
-                    axes.extend([(count, hop * stride), (frame, stride)]);
-                }
+                Indexing::Repeated(_) | Indexing::Framed { len: 1, .. } => access.strides[axis] = 0,
+                Indexing::Framed { is_reversed: true, .. } => access.reversed.push(axis),
+                _ => {}
             }
         }
-        access.windows.iter_mut().for_each(|window| window.weights.resize(axes.len(), 0));
-        let (shape, strides) = axes.into_iter().unzip();
-        Ok((shape, Access { strides, lattice: self.lattice, ..access }))
+        Ok((data, Access { lattice: self.lattice, ..access }))
+    }
+
+    /// If any axis is framed. Each of the others is then one frame.
+    pub(super) fn framed(&self) -> Option<FramedArray> {
+        let axis = |(&len, indexing): (&usize, &Indexing)| match *indexing {
+            Indexing::Framed { frames, .. } => (len, frames),
+            _ => (len, Frames { count: 1, hop: len, start: 0 }),
+        };
+        let is_framed = self.indexings.iter().any(|it| matches!(it, Indexing::Framed { .. }));
+        let axes = self.array.shape.iter().zip(&self.indexings).map(axis);
+        is_framed.then(|| FramedArray(axes.collect()))
+    }
+
+    fn frame_access(&self, array: &FramedArray, frame: &[usize]) -> Result<Access> {
+        Array::new("the padded data", frame, None)?;
+        let has_several = array.0.iter().map(|(_, frames)| frames.count > 1).collect();
+        let wraps = |indexing: &Indexing| matches!(indexing, Indexing::Framed { wraps: true, .. });
+        let wraps = self.indexings.iter().map(wraps).collect();
+        // The kernels also work out indices for what a frame holds beyond the array.
+        let (mut stride, mut reach) = (1, 0_usize);
+        for (&(len, _), &frame) in array.0.iter().zip(frame).rev() {
+            reach = reach.saturating_add((len + frame).saturating_mul(stride));
+            stride *= len;
+        }
+        let framing = Framing { has_several, wraps, is_wide: reach > MOST_NARROW_INDEX };
+        Ok(Access { framing: Some(framing), ..Access::dense(self.format, frame) })
     }
 
     /// Fails if two elements of the data share a place.
     pub(super) fn check_writable(&self, batch: Option<usize>) -> Result<()> {
         let shares = |indexing: &Indexing| match *indexing {
             Indexing::Repeated(count) => count > 1,
-            Indexing::Frames { len, hop, .. } => len > hop,
-            Indexing::Direct | Indexing::Reversed => false,
+            Indexing::Framed { wraps, .. } => wraps,
+            Indexing::Direct => false,
         };
         if self.indexings.iter().any(shares) {
-            return Err(Error::invalid(format!("the frames of {} overlap", self.array.name)));
+            return Err(Error::invalid(format!("the elements of {} overlap", self.array.name)));
         }
         self.array.check_writable(batch)
     }

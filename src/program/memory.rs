@@ -44,8 +44,9 @@ pub(crate) fn peak_memory<'a>(
                 tables.extend(
                     tables_of(&request, &plan).map(|table| (table, plan.budget.point_bytes)),
                 );
+                let frames = at_once.saturating_mul(stage.frames());
                 scratch = scratch
-                    .max(plan.items_within(options.scratch_limit, at_once)? * plan.scratch_bytes());
+                    .max(plan.items_within(options.scratch_limit, frames)? * plan.scratch_bytes());
             }
             parts.push(saved);
         }

@@ -4,9 +4,10 @@ use super::builder::Builder;
 use super::region::Held;
 use super::stage::Source;
 use super::values::{Content, Named, Reach, Slot};
+use crate::array::Array;
 use crate::error::{Error, Result};
 use crate::plan::Format;
-use crate::plan::ir::request::{Access, Custom, Pointwise, Unary, Verb};
+use crate::plan::ir::request::{Access, Custom, Operation, Pointwise, SumAlong, Unary, Verb};
 
 /// What custom code is given, whatever it asks for.
 const RESERVED_NAMES: [&str; 7] = ["x", "index", "item", "iteration", "scalars", "real", "cx"];
@@ -58,6 +59,36 @@ impl Builder {
         shape: &[usize],
         content: Content,
     ) -> Result<(OperandId, Named)> {
+        let access = self.broadcast_access(format, shape)?;
+        let slot = Slot { format, len: access.distance, reach: Reach::Whole, content };
+        Ok(self.add_slot(slot, Access { distance: 0, ..access }))
+    }
+
+    /// Replaces the elements along `axis` with `len` weighted sums of them. The matrix is an array
+    /// of weights for each sum, one after another, whose `shape` broadcasts to the data's.
+    pub(crate) fn sum_along(
+        &mut self,
+        (axis, len): (usize, usize),
+        is_complex: bool,
+        shape: &[usize],
+        content: Content,
+    ) -> Result<Named> {
+        self.check_unreduced()?;
+        self.check_unshifted()?;
+        let format = Format { is_complex, ..self.options.precision.real() };
+        let mut access = self.broadcast_access(format, shape)?;
+        let matrix = Array::new("the matrix", &[&[len], shape].concat(), None)?;
+        self.axes.sum(axis, len)?;
+        let distance = std::mem::take(&mut access.distance);
+        let term_stride = std::mem::replace(&mut access.strides[axis], distance);
+        let slot = Slot { format, len: matrix.len(), reach: Reach::Whole, content };
+        let (OperandId(matrix), named) = self.add_slot(slot, access);
+        self.push_operation(Operation::SumAlong(SumAlong { axis, len, matrix, term_stride }));
+        self.is_real &= !is_complex;
+        Ok(named)
+    }
+
+    fn broadcast_access(&self, format: Format, shape: &[usize]) -> Result<Access> {
         let (data, mut access) = (&self.axes.shape, Access::dense(format, shape));
         if shape.len() != data.len() || shape.iter().zip(data).any(|(&n, &m)| n != m && n != 1) {
             return Err(Error::invalid(format!(
@@ -66,8 +97,7 @@ impl Builder {
         }
         let strides = access.strides.iter_mut().zip(shape);
         strides.filter(|(_, len)| **len == 1).for_each(|(stride, _)| *stride = 0);
-        let slot = Slot { format, len: access.distance, reach: Reach::Whole, content };
-        Ok(self.add_slot(slot, Access { distance: 0, ..access }))
+        Ok(access)
     }
 
     /// Multiplies by one factor for each index along `axis`. Other axes may be shifted by now.

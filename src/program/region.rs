@@ -59,11 +59,6 @@ impl<'a> Borrowed<'a> {
         Span { allocation: self.allocation, offset: self.offset }
     }
 
-    /// Part `number` of those that have `len` elements each, which must lie within it.
-    pub(crate) fn part(self, number: usize, len: usize) -> Self {
-        Self { offset: self.offset + number * len, len, ..self }
-    }
-
     /// The same bytes as elements of `format`.
     pub(crate) fn cast(self, format: Format) -> Result<Self> {
         if format == self.format {

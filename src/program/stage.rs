@@ -9,6 +9,7 @@ use crate::Queue;
 use crate::engine::{Bindings, Executable, Span, Temporary};
 use crate::error::Result;
 use crate::plan::Limits;
+use crate::plan::ir::frames::FramedArray;
 use crate::plan::ir::request::{Access, Request};
 use crate::runtime::Allocation;
 
@@ -19,6 +20,8 @@ const SAVED_ALIGNMENT: usize = 256;
 pub(crate) struct Stage {
     pub(crate) request: Request,
     pub(super) options: Options,
+    /// For the input and the output, if the request's items are their frames.
+    pub(super) framed: [Option<FramedArray>; 2],
     /// Of each operand.
     sources: Vec<Source>,
     /// For each variant, from its first use.
@@ -83,6 +86,7 @@ impl Stage {
         Self {
             request,
             options,
+            framed: Default::default(),
             sources: Vec::new(),
             executables: Default::default(),
             most_few_items: 0,
@@ -125,6 +129,11 @@ impl Stage {
             (request.input.distance, request.output.distance) = (0, 0);
         }
         request
+    }
+
+    /// How many items of the request one of the caller's makes.
+    pub(super) fn frames(&self) -> usize {
+        self.framed[0].as_ref().map_or(1, FramedArray::frames)
     }
 
     /// How many of `items` run at once, and the bytes that their saved arrays then take.
@@ -177,9 +186,10 @@ impl Stage {
             let bindings = Bindings {
                 input: input.first,
                 output: output.first,
+                framed: &self.framed,
                 operands: &operands,
                 scalars: &values.scalars,
-                items: at_once.min(items.end - first),
+                items: at_once.min(items.end - first) * self.frames(),
                 first_item: first as u64,
                 first_iteration,
                 scratch_limit: self.options.scratch_limit,

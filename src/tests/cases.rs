@@ -40,11 +40,13 @@ impl Requests for PipelineBuilder<f32> {
     }
 }
 
-/// The filter's spectrum, the results with one filter, and the two steps with several.
+/// The filters' spectra and the results, of a matrix, or else of one filter and then of three.
 impl<E> Requests for ConvolutionBuilder<E> {
     fn requests(&self) -> Vec<Request> {
-        let [one, several] = [1, 2].map(|filters| requests(self.spec.programs(filters)));
-        [&one[1], &one[0], &several[2], &several[0]].map(Request::clone).into()
+        let [one, several] = [1, 3].map(|filters| requests(self.spec.programs(filters)));
+        let mut all = Vec::from([&one[1], &one[0], &several[0]].map(Request::clone));
+        all.dedup();
+        all
     }
 }
 
@@ -144,6 +146,9 @@ pub fn small() -> Vec<Case> {
         Convolution::<Complex32>::builder([5, 1, 40], [1, 3, 60]).axes([2]).mode(Valid),
         Convolution::<f32>::builder([4, 3], [1, 1]),
         Convolution::<f32>::builder([4500], [30]).mode(Same),
+        Convolution::<f32>::builder([10, 13], [3, 4]).mode(Circular).matrix(2, 3),
+        Convolution::<Complex32>::builder([4, 64], [4, 64]).mode(Circular).matrix(3, 3),
+        Convolution::<Complex32>::builder([6], [1]).matrix(2, 40),
     ];
     plain(&shapes).chain(others).collect()
 }
@@ -179,6 +184,7 @@ pub fn large() -> Vec<Case> {
         Dct::<f64>::builder([675, 675], Dct1).forward_only(),
         Convolution::<f32>::builder([1 << 20], [101]),
         Convolution::<f32>::builder([1080, 1920], [31, 31]).mode(Same),
+        Convolution::<f32>::builder([128; 3], [128; 3]).mode(Circular).matrix(3, 3),
     ];
     let few = plain(&[&[65536], &[128, 128], &[1024, 1024]]).map(|(name, mut requests)| {
         requests.iter_mut().for_each(|request| request.has_few_items = true);

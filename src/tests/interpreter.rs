@@ -9,13 +9,14 @@ use crate::Complex64;
 use crate::engine::table_values;
 use crate::plan::ir::map::{Bound, Form, Map};
 use crate::plan::ir::pairs::Pairs;
-use crate::plan::ir::pass::{Action, Gather, Mirror, Pass, Place, Source, Step, Table};
+use crate::plan::ir::pass::{Action, Gather, Mirror, Pass, Place, Source, Step, Table, Terms};
 use crate::plan::ir::request::{Request, Unary, Verb};
 use crate::plan::schedule::Schedule;
 
 pub const ITEMS: usize = 2;
 
 /// A row-major array, whose first axis counts the items.
+#[derive(Clone)]
 pub struct Grid {
     pub lens: Vec<usize>,
     values: Vec<Complex64>,
@@ -58,6 +59,18 @@ impl Grid {
         if len != self.lens[axis] {
             self.each_line(axis, |line| line.resize(len, Complex64::ZERO));
         }
+    }
+
+    /// With `len` copies of one position along the axis.
+    pub fn spread(&self, axis: usize, position: usize, len: usize) -> Self {
+        let mut copies = self.clone();
+        copies.each_line(axis, |line| *line = vec![line[position]; len]);
+        copies
+    }
+
+    pub fn plus(mut self, other: Self) -> Self {
+        self.values.iter_mut().zip(other.values).for_each(|(sum, term)| *sum += term);
+        self
     }
 
     /// With no scaling.
@@ -211,7 +224,15 @@ impl PassRun<'_> {
         let resize = |grid: &mut Grid, lens: &[usize]| {
             (1..lens.len()).for_each(|digit| grid.resize(digit, lens[digit]));
         };
-        self.access(&mut grid, Verb::Load, &load.place, &load.bounds);
+        if let Some((terms, stride)) = &load.sum {
+            grid = self.sum(terms, &load.bounds, |run, term| {
+                let (mut loaded, place) = (grid.clone(), moved(&load.place, term as i64 * stride));
+                run.access(&mut loaded, Verb::Load, &place, &load.bounds);
+                loaded
+            });
+        } else {
+            self.access(&mut grid, Verb::Load, &load.place, &load.bounds);
+        }
         let mut steps = steps.iter();
         while let Some(step) = steps.next() {
             match *step {
@@ -251,12 +272,33 @@ impl PassRun<'_> {
                     ));
                     grid.transform(digit, prime, false);
                 }
+                Step::Sum { ref terms, ref bounds, ref lens } => {
+                    let (digit, first) = (terms.digit, terms.positions.start);
+                    assert!(self.pass.tile.contains(&digit));
+                    grid =
+                        self.sum(terms, bounds, |_, k| grid.spread(digit, first + k, lens[digit]));
+                }
                 Step::Sample(ref action, ref bounds) => self.act(&mut grid, action, bounds),
                 _ => panic!("{step:?} stands outside Rader's algorithm"),
             }
         }
         resize(&mut grid, &store.lens);
         self.access(&mut grid, Verb::Store, &store.place, &store.bounds);
+    }
+
+    fn sum(
+        &mut self,
+        terms: &Terms,
+        bounds: &[Bound],
+        term: impl Fn(&mut Self, usize) -> Grid,
+    ) -> Grid {
+        let weighed = (0..terms.positions.len()).map(|k| {
+            let (mut grid, weights) =
+                (term(self, k), moved(&terms.weights, (k * terms.weight_stride) as i64));
+            self.access(&mut grid, Verb::Multiply, &weights, bounds);
+            grid
+        });
+        weighed.reduce(Grid::plus).unwrap()
     }
 
     fn act(&mut self, grid: &mut Grid, action: &Action, bounds: &[Bound]) {
@@ -314,6 +356,12 @@ impl PassRun<'_> {
             self.memory.apply(verb, &parts, x);
         });
     }
+}
+
+fn moved(place: &Place, elements: i64) -> Place {
+    let mut place = place.clone();
+    place.map.form.origin += elements;
+    place
 }
 
 fn is_within(bounds: &[Bound], cell: &[usize]) -> bool {

@@ -17,22 +17,19 @@ use crate::plan::ir::request::{Access, Along, Fusion, Operation, Pointwise, Requ
 use crate::plan::schedule::Schedule;
 use crate::plan::{Limits, schedules};
 
-/// The element that `access` gives the one at `index` of an array of `lens`, if it gives any.
-fn address(access: &Access, lens: &[usize], index: &[usize]) -> Option<i64> {
+/// The element that `access` gives the one at `index` of an array of `lens`. Frames count as dense.
+fn address(access: &Access, lens: &[usize], index: &[usize]) -> i64 {
     let (item, index, lens) = (index[0], &index[1..], &lens[1..]);
     let sum = |weights: &[usize], index: &[usize]| -> i64 {
         weights.iter().zip(index).map(|(weight, at)| (weight * at) as i64).sum()
     };
-    let is_seen = access.windows.iter().all(|window| {
-        (0..window.len as i64).contains(&(window.offset + sum(&window.weights, index)))
-    });
     let mut stored = index.to_vec();
     access.reversed.iter().for_each(|&axis| stored[axis] = lens[axis] - 1 - index[axis]);
     access
         .shifted
         .iter()
         .for_each(|&axis| stored[axis] = (index[axis] + lens[axis] / 2) % lens[axis]);
-    is_seen.then(|| access.offset + (item * access.distance) as i64 + sum(&access.strides, &stored))
+    access.offset + (item * access.distance) as i64 + sum(&access.strides, &stored)
 }
 
 /// Computes a request, and makes up each number that it reads from outside.
@@ -92,6 +89,17 @@ impl Definition {
                     });
                 }
             }
+            Operation::SumAlong(ref sum) => {
+                let (terms, matrix) = (grid.clone(), &request.operands[sum.matrix]);
+                let weighed = (0..terms.lens[1 + sum.axis]).map(|term| {
+                    self.grid = terms.spread(1 + sum.axis, term, sum.len);
+                    let offset = (term * sum.term_stride) as i64;
+                    let weights = Access { offset, ..matrix.clone() };
+                    self.access(Verb::Multiply, Buffer::Operand(sum.matrix), &weights);
+                    self.grid.clone()
+                });
+                self.grid = weighed.reduce(Grid::plus).unwrap();
+            }
             Operation::Pointwise(Pointwise::Unary(function)) => {
                 grid.each(|_, x| *x = unary(function, *x));
             }
@@ -105,7 +113,7 @@ impl Definition {
     fn access(&mut self, verb: Verb, buffer: Buffer, access: &Access) {
         let lens = self.grid.lens.clone();
         self.grid.each(|index, x| {
-            let Some(element) = address(access, &lens, index) else { return };
+            let element = address(access, &lens, index);
             let parts = self.after.parts(buffer, access.format.is_complex, element);
             for &part in parts.iter().filter(|_| !verb.writes()) {
                 self.after.numbers.entry(part).or_insert_with(|| {
@@ -139,6 +147,9 @@ fn check(request: &Request, schedule: &Schedule) {
             _ => assert_eq!(place.lattice, None),
         }
     }
+    // Strides reach the terms of neither a lattice nor a frame.
+    let mut sums = schedule.passes.iter().filter(|pass| pass.load.sum.is_some());
+    assert!(sums.all(|pass| pass.load.place.lattice.is_none() && pass.load.place.frame.is_none()));
 }
 
 /// Checks the best schedules, among which the cost model or a measurement chooses.
@@ -175,7 +186,7 @@ fn plans_put_each_element_where_their_requests_say() {
 fn so_do_plans_in_place_and_unfused_plans() {
     check_all(&tiny(), 2, |request| {
         let Request { input, output, operands, .. } = &request;
-        let is_possible = input == output && input.windows.is_empty() && operands.len() < 2;
+        let is_possible = input == output && input.framing.is_none() && operands.len() < 2;
         is_possible.then_some(Request { in_place: true, ..request })
     });
     check_all(&tiny(), 1, |request| Some(Request { fusion: Fusion::None, ..request }));

@@ -15,7 +15,7 @@ use crate::engine::parallel::map_in_parallel;
 use crate::engine::sources;
 use crate::plan::Plan;
 use crate::plan::ir::map::Map;
-use crate::plan::ir::pass::{Action, Pass, Place, Side, Step};
+use crate::plan::ir::pass::{Action, Pass, Place, Side, Step, Terms};
 use crate::plan::ir::request::Request;
 
 type Planned = Vec<(String, Request, Plan)>;
@@ -96,6 +96,7 @@ fn pass_text(pass: &Pass) -> String {
         let digits = place.map.form.strides.iter_mut().zip(&side.lens).skip(1);
         digits.filter(|(_, len)| **len == 1).for_each(|(stride, _)| *stride = 0);
         place_text(&place)
+            + &side.sum.as_ref().map_or(String::new(), |(it, _)| format!(" as a {}", sum_text(it)))
     };
     let steps = pass.steps.iter().map(step_text);
     let route =
@@ -107,7 +108,17 @@ fn place_text(place: &Place) -> String {
     let Map { form, bends } = &place.map;
     let origin = if form.origin == 0 { String::new() } else { format!("{:+}", form.origin) };
     let lattice = if place.lattice.is_some() { " on a lattice" } else { "" };
-    format!("{:?} {:?}{origin}{}{lattice}", place.source, form.strides, " bent".repeat(bends.len()))
+    let frames = if place.frame.is_some() { " in frames" } else { "" };
+    format!(
+        "{:?} {:?}{origin}{}{lattice}{frames}",
+        place.source,
+        form.strides,
+        " bent".repeat(bends.len())
+    )
+}
+
+fn sum_text(terms: &Terms) -> String {
+    format!("sum of {} on {} by {}", terms.positions.len(), terms.digit, place_text(&terms.weights))
 }
 
 fn step_text(step: &Step) -> String {
@@ -119,6 +130,7 @@ fn step_text(step: &Step) -> String {
         Step::Mirror { mirror, .. } => format!("{mirror:?}"),
         Step::Gather { gather, .. } => format!("{gather:?}"),
         Step::ConvolveWithRoots { .. } => "roots".into(),
+        Step::Sum { terms, .. } => sum_text(terms),
         Step::Sample(action, _) => match action {
             Action::Unary(unary) => format!("{unary:?}"),
             Action::With(verb, place) => format!("{verb:?} {}", place_text(place)),

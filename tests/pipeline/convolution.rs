@@ -3,7 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use clspectra::ConvolutionMode::{self, Circular, Full, Same, Valid};
 use clspectra::{
-    Complex, Complex32, Complex64, Convolution, Convolvable, Device, ErrorKind, Scalar,
+    Complex, Complex32, Complex64, Convolution, Convolvable, Description, Device, ErrorKind, Scalar,
 };
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -20,7 +20,10 @@ struct Case {
     is_complex: bool,
     is_double: bool,
     signals: usize,
+    /// The rows of the matrix, and its columns.
     filters: usize,
+    inputs: usize,
+    is_tight: bool,
     device: Device,
 }
 
@@ -42,6 +45,8 @@ impl Case {
             is_double: false,
             signals: 2,
             filters: 1,
+            inputs: 1,
+            is_tight: false,
             device: device(),
         }
     }
@@ -83,7 +88,8 @@ impl Case {
         indices(&self.output_shape()).iter().map(sum).collect()
     }
 
-    fn check(&self) {
+    /// Gives the description of the plan.
+    fn checked(&self) -> Description {
         match (self.is_double, self.is_complex) {
             (false, false) => self.check_as::<f32, f32>(),
             (false, true) => self.check_as::<f32, Complex<f32>>(),
@@ -92,7 +98,11 @@ impl Case {
         }
     }
 
-    fn check_as<T: Scalar + From<f32> + Into<f64>, E: Convolvable>(&self) {
+    fn check(&self) {
+        self.checked();
+    }
+
+    fn check_as<T: Scalar + From<f32> + Into<f64>, E: Convolvable>(&self) -> Description {
         let device = &self.device;
         let width = size_of::<E>() / size_of::<T>();
         let [signal_len, filter_len] =
@@ -109,11 +119,14 @@ impl Case {
                 .map(|x| Complex64::new(x[0].into(), x.get(1).map_or(0.0, |&im| im.into())))
                 .collect()
         };
-        let (signals, filters) =
-            (draw(self.signals * signal_len, 1), draw(self.filters * filter_len, 2));
+        let signals = draw(self.signals * self.inputs * signal_len, 1);
+        let filters = draw(self.filters * self.inputs * filter_len, 2);
         let builder =
             Convolution::<E>::builder(&self.signal, &self.filter).axes(&self.axes).mode(self.mode);
         let builder = if self.correlates { builder.correlate() } else { builder };
+        let builder = if self.is_tight { builder.tight() } else { builder };
+        let builder =
+            if self.inputs > 1 { builder.matrix(self.filters, self.inputs) } else { builder };
         let plan = builder.build(device, &device.upload(&filters).unwrap());
         let plan = plan.unwrap_or_else(|error| panic!("{self:?}: {error}"));
         assert_eq!(plan.output_shape(), self.output_shape(), "{self:?}");
@@ -130,15 +143,20 @@ impl Case {
         assert_eq!(output.iter().filter(|x| x.is_nan()).count(), 2 * margin, "{self:?}");
 
         let filters = widened(&filters);
-        let expected: Vec<Complex64> = (widened(&signals).chunks(signal_len))
-            .flat_map(|signal| {
-                filters.chunks(filter_len).flat_map(|filter| self.direct_sum(signal, filter))
-            })
+        let of_row = |signal: &[Complex64], row: &[Complex64]| {
+            let pairs = signal.chunks(signal_len).zip(row.chunks(filter_len));
+            let terms = pairs.map(|(channel, filter)| self.direct_sum(channel, filter));
+            terms.reduce(|sum, term| sum.iter().zip(term).map(|(a, b)| a + b).collect()).unwrap()
+        };
+        let rows = || filters.chunks(self.inputs * filter_len);
+        let expected: Vec<Complex64> = (widened(&signals).chunks(self.inputs * signal_len))
+            .flat_map(|signal| rows().flat_map(|row| of_row(signal, row)))
             .collect();
         let error =
             error(cast_slice::<_, f64>(&output[margin..][..len]), cast_slice::<_, f64>(&expected));
         let bound = 10.0 * T::epsilon().into();
         assert!(error <= bound, "an error of {error:.1e} in {self:?}\n{}", plan.describe());
+        plan.describe()
     }
 }
 
@@ -155,12 +173,68 @@ fn each_mode_agrees_with_a_direct_sum() {
     cases.par_iter().for_each(Case::check);
 }
 
+#[test]
+fn a_matrix_of_filters_agrees_with_a_direct_sum() {
+    let matrix = |filters, inputs, case| Case { filters, inputs, ..case };
+    let cases = [
+        matrix(3, 3, Case::new(&[4, 6, 8], &[4, 6, 8], Circular)),
+        matrix(1, 5, Case { is_complex: true, correlates: true, ..Case::new(&[30], &[7], Same) }),
+        matrix(2, 3, Case { device: portable_device(), ..Case::new(&[4300], &[9], Valid) }),
+        matrix(2, 3, Case::new(&[5], &[1], Full)),
+        // No tile holds so many channels, so a load sums them.
+        matrix(2, 300, Case { device: small_device(2, 10), ..Case::new(&[6], &[3], Full) }),
+    ];
+    cases.par_iter().for_each(Case::check);
+}
+
+#[test]
+fn a_bank_of_filters_takes_one_launch_for_any_batch() {
+    let bank = Case { filters: 5, signals: 40, ..Case::new(&[50], &[9], Full) };
+    assert_eq!(bank.checked().launches(), 1);
+}
+
+/// How many of the plans had to compile, if each is built after those before it.
+fn count_compiles(case: &Case, signals: impl IntoIterator<Item = Vec<usize>>) -> usize {
+    let cases = signals.into_iter().map(|signal| Case { signal, ..case.clone() });
+    cases.filter(|case| !case.checked().cache_hit()).count()
+}
+
+#[test]
+fn a_new_length_of_signal_compiles_nothing() {
+    // Each range needs one transform length in every mode, and the second goes by overlap-save.
+    let lengths = || (33..40).chain([4100, 4101, 5000, 6151, 8192]).map(|len| vec![len]);
+    let modes = [(Full, false), (Same, true), (Valid, false), (Circular, true)];
+    modes.into_par_iter().for_each(|(mode, is_complex)| {
+        let case = Case { is_complex, correlates: is_complex, ..Case::new(&[1], &[6], mode) };
+        assert!(count_compiles(&case, lengths()) <= 2, "{mode:?}");
+    });
+    let images = [[13, 21], [14, 22], [13, 22], [14, 21]].map(Vec::from);
+    assert!(count_compiles(&Case::new(&[1, 1], &[3, 3], Full), images) <= 1);
+    let rows = [[2, 21], [7, 22], [30, 19]].map(Vec::from);
+    assert!(count_compiles(&Case::new(&[1, 1], &[1, 3], Same), rows) <= 1);
+}
+
 pub fn by_overlap_save(device: &Device) {
     Case { device: device.clone(), signals: 1, ..Case::new(&[9001], &[30], Valid) }.check();
 }
 
 pub fn of_an_image(device: &Device) {
     Case { device: device.clone(), ..Case::new(&[60, 90], &[5, 3], Same) }.check();
+}
+
+/// A CPU then runs the GPUs' kernels.
+fn portable_device() -> Device {
+    options().portable(true).open().unwrap()
+}
+
+/// With limits, given as powers of two, so low that short axes need several passes.
+fn small_device(group_size: u8, local_memory: u8) -> Device {
+    options()
+        .portable(true)
+        .max_group_size(1 << group_size)
+        .max_local_memory(1 << local_memory)
+        .open()
+        .unwrap()
 }
 
 fn random_case(seed: u64) -> Case {
@@ -182,11 +256,6 @@ fn random_case(seed: u64) -> Case {
         }
         (signal[long], filter[long]) = (rng.usize(4200..9000), rng.usize(2..40));
     }
-    // Limits so low that short axes need several passes.
-    let small = |rng: &mut Rng| {
-        let builder = options().max_group_size(1 << rng.u8(..7));
-        builder.max_local_memory(1 << rng.u8(10..13)).open().unwrap()
-    };
     Case {
         axes,
         correlates: rng.bool(),
@@ -194,7 +263,9 @@ fn random_case(seed: u64) -> Case {
         is_double: rng.u8(..4) == 0 && device().info().supports_f64(),
         signals: rng.usize(1..4),
         filters: rng.usize(..4).max(1),
-        device: if rng.bool() { small(&mut rng) } else { device() },
+        device: if rng.bool() { small_device(rng.u8(..7), rng.u8(10..13)) } else { device() },
+        inputs: rng.usize(..5).max(1),
+        is_tight: rng.u8(..4) == 0,
         ..Case::new(&signal, &filter, mode)
     }
 }
@@ -265,7 +336,22 @@ fn shapes_that_do_not_go_together_are_refused() {
         (builder(&[5, 2]).mode(Valid), "the larger along every axis"),
         (builder(&[5, 2]).mode(Circular), "no larger than its signal"),
         (builder(&[usize::MAX, 2]), "overflows"),
+        (builder(&[5, 5]).matrix(0, 2), "needs an output and an input"),
     ] {
         assert_refused(builder.build(&device, &filter), ErrorKind::InvalidArgument, words);
     }
+}
+
+#[test]
+fn a_matrix_that_does_not_fit_is_named() {
+    let (device, wrong) = (device(), ErrorKind::WrongLength);
+    let filters = device.zeros::<f32>(12).unwrap();
+    let builder = Convolution::<f32>::builder([4], [2]);
+    let words = "18 for 3 outputs x 3 inputs of the shape [2]";
+    assert_refused(builder.clone().matrix(3, 3).build(&device, &filters), wrong, words);
+    assert_refused(builder.clone().matrix(usize::MAX, 3).build(&device, &filters), wrong, "matrix");
+    let mut plan = builder.matrix(2, 3).build(&device, &filters).unwrap();
+    assert_refused(plan.set_filters(filters.view(..6).unwrap()), wrong, "the matrix of filters");
+    assert_refused(plan.run_host(&[0.0; 8], &mut [0.0; 10]), wrong, "each input of the matrix");
+    assert_refused(plan.run_host(&[0.0; 12], &mut [0.0; 15]), wrong, "expected 10");
 }

@@ -30,7 +30,7 @@ fn so_does_a_convolution() {
     let spectrum_bytes = 33 * 2 * size_of::<f32>();
     let [one, two, five] =
         [1, 2, 5].map(|filters| builder.peak_memory(&device, 7, filters).unwrap());
-    assert!(one >= spectrum_bytes && two >= 3 * spectrum_bytes);
+    assert!(one >= spectrum_bytes && two >= 2 * spectrum_bytes);
     assert_eq!(five, two + 3 * spectrum_bytes);
 }
 

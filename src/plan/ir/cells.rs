@@ -78,7 +78,7 @@ impl Cells {
 
     /// The value of one digit.
     pub(crate) fn digit(&self, digit: usize) -> Form {
-        Form { origin: 0, strides: (0..self.lens.len()).map(|at| i64::from(at == digit)).collect() }
+        Form::digit(digit, self.lens.len())
     }
 
     /// A cell's place along `axis`, counted from the first live one.
@@ -137,6 +137,16 @@ impl Cells {
         map
     }
 
+    /// How far along each axis of a buffer each cell's element lies.
+    pub(crate) fn positions_in(&self, access: &Access) -> Vec<Map> {
+        let along = |axis: usize| {
+            let mut strides = vec![0; access.strides.len()];
+            strides[axis] = access.strides[axis].min(1);
+            self.address(&Access { offset: 0, distance: 0, strides, ..access.clone() })
+        };
+        (0..access.strides.len()).map(along).collect()
+    }
+
     /// The cells that hold elements.
     pub(crate) fn bounds(&self) -> Vec<Bound> {
         let bound = |(number, axis): (usize, &Axis)| match axis.fold {
@@ -147,11 +157,8 @@ impl Cells {
     }
 
     /// The cells that read from a buffer or, if `writing`, the one cell that writes each element.
-    pub(crate) fn bounds_in(&self, access: &Access, writing: bool) -> Vec<Bound> {
+    pub(crate) fn bounds_in(&self, writing: bool) -> Vec<Bound> {
         let mut bounds = self.bounds();
-        for window in &access.windows {
-            bounds.push(Bound::new(self.weighted_sum(window.offset, &window.weights), window.len));
-        }
         for (axis, fold) in self.folds().filter(|_| writing) {
             // Where the folded digit d is 0 or half its radix, a mirror image has a cell of its
             // own. So past the middle only cells with 0 <= 2 d - 1 < radix - 1 write.

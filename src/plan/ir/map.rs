@@ -9,6 +9,11 @@ pub(crate) struct Form {
 }
 
 impl Form {
+    /// The value of one of so many digits.
+    pub(crate) fn digit(digit: usize, digits: usize) -> Self {
+        Self { origin: 0, strides: (0..digits).map(|at| i64::from(at == digit)).collect() }
+    }
+
     pub(crate) fn times(mut self, factor: i64) -> Self {
         self.origin *= factor;
         self.strides.iter_mut().for_each(|stride| *stride *= factor);

@@ -2,6 +2,7 @@
 
 pub(crate) mod cells;
 pub(crate) mod cosine;
+pub(crate) mod frames;
 pub(crate) mod lattice;
 pub(crate) mod map;
 pub(crate) mod number;

@@ -1,6 +1,9 @@
 //! A pass loads a tile, runs steps on it in registers, and stores it.
 
+use std::ops::Range;
+
 use super::cells::BATCH;
+use super::frames::Framing;
 use super::lattice::LatticeMap;
 use super::map::{Bound, Form, Map};
 use super::number::Format;
@@ -34,6 +37,8 @@ pub(crate) struct Side {
     pub(crate) lens: Vec<usize>,
     /// Of one item, without padding.
     pub(crate) elements: usize,
+    /// Of a load that sums: the terms, and the stride between them. `place` gives each first term.
+    pub(crate) sum: Option<(Terms, i64)>,
 }
 
 impl Side {
@@ -82,10 +87,13 @@ impl Pass {
     pub(crate) fn places(&self) -> impl Iterator<Item = (Verb, &Place)> {
         let operands = self.steps.iter().filter_map(|step| match step {
             Step::Sample(Action::With(verb, place), _) => Some((*verb, place)),
+            Step::Sum { terms, .. } => Some((Verb::Multiply, &terms.weights)),
             _ => None,
         });
+        let weights = self.load.sum.iter().map(|(terms, _)| (Verb::Multiply, &terms.weights));
         [(Verb::Load, &self.load.place), (Verb::Store, &self.store.place)]
             .into_iter()
+            .chain(weights)
             .chain(operands)
     }
 }
@@ -98,16 +106,19 @@ pub(crate) struct Place {
     pub(crate) map: Map,
     /// Takes the map's index, which is then one in a batch of boxes, to the element.
     pub(crate) lattice: Option<LatticeMap>,
+    /// If the items are frames, the elements are found from these positions along each axis, and
+    /// `map` only tells the planner roughly how they lie.
+    pub(crate) frame: Option<(Framing, Vec<Map>)>,
 }
 
 impl Place {
     pub(crate) fn new(source: Source, format: Format, map: impl Into<Map>) -> Self {
-        Self { source, format, map: map.into(), lattice: None }
+        Self { source, format, map: map.into(), lattice: None, frame: None }
     }
 
     /// Whether its strides say where each element lies.
     pub(crate) fn is_linear(&self) -> bool {
-        self.map.bends.is_empty() && self.lattice.is_none()
+        self.map.bends.is_empty() && self.lattice.is_none() && self.frame.is_none()
     }
 
     pub(crate) fn stride_bytes(&self, digit: usize) -> usize {
@@ -195,8 +206,20 @@ pub(crate) enum Step {
     Gather { digit: usize, gather: Gather, lens: Vec<usize> },
     /// Rader's product along `digit`, between the two transforms for this prime.
     ConvolveWithRoots { digit: usize, prime: usize },
+    /// An exchange that gives each cell within the bounds a sum. It leaves these lengths.
+    Sum { terms: Terms, bounds: Vec<Bound>, lens: Vec<usize> },
     /// Acts on each sample within the bounds.
     Sample(Action, Vec<Bound>),
+}
+
+/// Those of a weighted sum along a digit.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Terms {
+    pub(crate) digit: usize,
+    pub(crate) positions: Range<usize>,
+    /// For each result, the weight of its first term.
+    pub(crate) weights: Place,
+    pub(crate) weight_stride: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -208,6 +231,11 @@ pub(crate) enum Gather {
     /// Sets point 0 aside, and puts the others in the order of a generator's powers modulo this prime.
     ToPowers(usize),
     FromPowers(usize),
+    /// Stands for the pass's [`Step::Sum`] with this number, which has `len` results.
+    Sum {
+        step: usize,
+        len: usize,
+    },
 }
 
 /// What a cosine transform does between the spectrum of m pairs and its real numbers. With V for
@@ -228,7 +256,7 @@ impl Gather {
         match self {
             Self::Untangle(half) => half + 1,
             Self::ToPowers(prime) => prime - 1,
-            Self::Tangle(len) | Self::FromPowers(len) => len,
+            Self::Tangle(len) | Self::FromPowers(len) | Self::Sum { len, .. } => len,
         }
     }
 }

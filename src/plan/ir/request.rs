@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cosine::Cosine;
+use super::frames::Framing;
 use super::lattice::LatticeMap;
 use super::number::{Format, Number};
 
@@ -96,6 +97,10 @@ impl Request {
             .flat_map(|operation| operation.axes().iter().map(move |along| (along, operation)));
         transforms.filter(move |(along, _)| along.axis == axis)
     }
+
+    pub(crate) fn sums_along(&self, axis: usize) -> bool {
+        self.operations.iter().any(|it| matches!(it, Operation::SumAlong(sum) if sum.axis == axis))
+    }
 }
 
 /// A stretch of the operations that runs `count` times, at least once.
@@ -123,8 +128,6 @@ pub(crate) struct Access {
     /// From one item to the next. Zero shares one item among the batch.
     pub(crate) distance: usize,
     pub(crate) strides: Vec<usize>,
-    /// Elements outside any of these read as zero and are not written.
-    pub(crate) windows: Vec<Window>,
     /// Axes stored with index 0 in the middle, as `fftshift` leaves them.
     pub(crate) shifted: Vec<usize>,
     /// Axes stored from their last element to their first. None is also shifted.
@@ -132,12 +135,14 @@ pub(crate) struct Access {
     /// Of a dense input or output in the precision of the arithmetic: each item is a lattice, and
     /// the strides are those of its box.
     pub(crate) lattice: Option<LatticeMap>,
+    /// Of an input or output: each item is a frame, and the strides are those of dense frames.
+    pub(crate) framing: Option<Framing>,
 }
 
 impl Access {
     pub(crate) fn strided(format: Format, strides: Vec<usize>, distance: usize) -> Self {
-        let (windows, shifted, reversed, lattice) = Default::default();
-        Self { format, offset: 0, distance, strides, windows, shifted, reversed, lattice }
+        let (shifted, reversed, lattice, framing) = Default::default();
+        Self { format, offset: 0, distance, strides, shifted, reversed, lattice, framing }
     }
 
     /// Row-major items, one straight after another.
@@ -145,14 +150,6 @@ impl Access {
         let strides = (1..=shape.len()).map(|inner| shape[inner..].iter().product()).collect();
         Self::strided(format, strides, shape.iter().product())
     }
-}
-
-/// The elements for which `offset` plus the weighted sum of their indices lies in `0..len`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Window {
-    pub(crate) offset: i64,
-    pub(crate) weights: Vec<usize>,
-    pub(crate) len: usize,
 }
 
 /// Transforms are unscaled.
@@ -166,6 +163,7 @@ pub(crate) enum Operation {
     FromHalfSpectrum(Along),
     /// From real data to real data.
     Cosine(Vec<Along>, Cosine),
+    SumAlong(SumAlong),
     Pointwise(Pointwise),
 }
 
@@ -177,7 +175,7 @@ impl Operation {
             Self::ToHalfSpectrum(along) | Self::FromHalfSpectrum(along) => {
                 std::slice::from_ref(along)
             }
-            Self::Pointwise(_) => &[],
+            Self::SumAlong(_) | Self::Pointwise(_) => &[],
         }
     }
 
@@ -189,6 +187,7 @@ impl Operation {
             Self::ToHalfSpectrum(_) => "forward_real",
             Self::FromHalfSpectrum(_) => "inverse_real",
             Self::Cosine(_, cosine) => cosine.name(),
+            Self::SumAlong(_) => "sum_along",
             Self::Pointwise(Pointwise::Unary(unary)) => match unary {
                 Unary::Conjugate => "conjugate",
                 Unary::RealPart => "real_part",
@@ -227,6 +226,18 @@ impl Along {
     pub(crate) fn new(axis: usize, len: usize) -> Self {
         Self { axis, len, keep: None }
     }
+}
+
+/// Replaces the elements along `axis` with `len` weighted sums of them. That axis is never split.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct SumAlong {
+    pub(crate) axis: usize,
+    pub(crate) len: usize,
+    /// The operand that holds the weights, in the precision of the arithmetic. It is indexed like
+    /// the results, and gives each the weight of its first term.
+    pub(crate) matrix: usize,
+    /// From the weight of one term to that of the next.
+    pub(crate) term_stride: usize,
 }
 
 /// An operation on each sample alone.

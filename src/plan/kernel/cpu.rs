@@ -67,6 +67,7 @@ fn has_vector_form(step: &Step) -> bool {
             | Step::Mirror { .. }
             | Step::Gather { gather: Untangle(_) | Tangle(_) | ToPowers(_) | FromPowers(_), .. }
             | Step::ConvolveWithRoots { .. }
+            | Step::Sum { .. }
             | Step::Sample(..)
     )
 }

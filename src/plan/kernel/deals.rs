@@ -219,11 +219,10 @@ impl Dealer<'_> {
                 Step::Pair(pairs) => self.pair(*pairs, &steps[number + 1..]),
                 Step::Unpair(pairs) => self.paired = Some(*pairs),
                 Step::Mirror { points, .. } => self.mirror(number, *points),
-                Step::Gather { digit, gather, lens } => {
-                    let deal = self
-                        .first_stage_of(&steps[number + 1..])
-                        .unwrap_or_else(|| self.flat(lens));
-                    self.exchange_to(deal, Some((self.pass.axis_of(*digit), *gather)));
+                Step::Gather { digit, gather, lens } => self.gather(number, *digit, *gather, lens),
+                Step::Sum { terms, lens, .. } => {
+                    let gather = Gather::Sum { step: number, len: lens[terms.digit] };
+                    self.gather(number, terms.digit, gather, lens);
                 }
                 _ => self.push(Move::Step(number, self.holding())),
             }
@@ -231,10 +230,19 @@ impl Dealer<'_> {
         self.store();
     }
 
+    fn gather(&mut self, step: usize, digit: usize, gather: Gather, lens: &[usize]) {
+        let deal = self.first_stage_of(&self.pass.steps[step + 1..]);
+        let deal = deal.unwrap_or_else(|| self.flat(lens));
+        self.exchange_to(deal, Some((self.pass.axis_of(digit), gather)));
+    }
+
     /// The deal of the first stage among `steps`, unless something else moves their points before.
     fn first_stage_of(&self, steps: &[Step]) -> Option<Deal> {
         let next = steps.iter().find(|step| {
-            matches!(step, Step::Transform { .. } | Step::Gather { .. } | Step::Unpair(_))
+            matches!(
+                step,
+                Step::Transform { .. } | Step::Gather { .. } | Step::Sum { .. } | Step::Unpair(_)
+            )
         });
         let Some(Step::Transform { digit, lens }) = next else { return None };
         Some(self.stage_deal(*digit, lens, self.radices(*digit, lens)[0]))

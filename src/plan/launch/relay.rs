@@ -34,6 +34,10 @@ impl Blocks {
         {
             return None;
         }
+        // A sum's terms could come from any block.
+        if second.load.sum.is_some() {
+            return None;
+        }
         // Where the second pass overwrites what the first reads, a block must keep to its own memory.
         let (read, written) = (&first.load.place, &second.store.place);
         let is_callers = |source: &Source| matches!(source, Source::Input | Source::Output);

@@ -9,4 +9,5 @@ mod four_step;
 pub(crate) mod lengths;
 mod rader;
 mod real;
+mod sum;
 pub(crate) mod walk;

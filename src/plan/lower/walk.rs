@@ -4,7 +4,7 @@
 use crate::plan::ir::cells::{BATCH, Cells};
 use crate::plan::ir::pairs::Pairs;
 use crate::plan::ir::pass::{Action, Place, Source, Step};
-use crate::plan::ir::request::{Along, Fusion, Operation, Pointwise, Request, Unary, Verb};
+use crate::plan::ir::request::{Access, Along, Fusion, Operation, Pointwise, Request, Unary, Verb};
 
 /// Steps that must share a pass.
 #[derive(Clone, Debug)]
@@ -162,6 +162,14 @@ impl<'a> Walk<'a> {
             Operation::Cosine(axes, cosine) => {
                 self.each_axis(axes, |walk, along| walk.cosine(along, *cosine));
             }
+            Operation::SumAlong(sum) => {
+                let Access { lattice, framing, .. } = &self.request.input;
+                // A load can sum only what its strides reach, so this input may need a pass of its own.
+                if self.done.is_empty() && (lattice.is_some() || framing.is_some()) {
+                    self.done.push(self.bundle.clone());
+                }
+                self.sum_along(sum);
+            }
             Operation::Pointwise(pointwise) => self.pointwise(pointwise),
         }
     }
@@ -207,7 +215,7 @@ impl<'a> Walk<'a> {
         let access = &self.request.operands[operand];
         let format = access.format;
         let place = Place::new(Source::Operand(operand), format, self.cells.address(access));
-        let bounds = self.cells.bounds_in(access, verb.writes());
+        let bounds = self.cells.bounds_in(verb.writes());
         self.push(Step::Sample(Action::With(verb, place), bounds));
         self.cells.is_real = match verb {
             Verb::Load => !format.is_complex,

@@ -94,8 +94,13 @@ impl<'a> Cutter<'a> {
         !next.starts_pass
             && earlier.iter().chain([next]).map(length).sum::<usize>() <= MOST_PASS_LENGTH
             && !next.races_with(earlier)
-            && self.pairing_allows(range)
+            && self.pairing_allows(self.after_load(range))
             && !earlier.iter().any(comes_again)
+    }
+
+    /// The bundles of a pass but for a sum at its start, which is part of the load.
+    fn after_load(&self, range: Range<usize>) -> Range<usize> {
+        range.start + usize::from(self.walked.bundles[range.start].sum().is_some())..range.end
     }
 
     /// Samples are paired by a load or by a transform that gives real ones, and stay paired until a
@@ -118,8 +123,9 @@ impl<'a> Cutter<'a> {
     fn segment(&self, range: Range<usize>) -> Segment {
         let after = self.walked.cells_before(range.end);
         let (mut lens, mut tile) = (after.lens.clone(), Vec::new());
-        let pairs_anew = pairs_anew(&self.walked.bundles[range.clone()]);
-        for (number, bundle) in range.clone().zip(&self.walked.bundles[range.clone()]) {
+        let held = self.after_load(range.clone());
+        let pairs_anew = pairs_anew(&self.walked.bundles[held.clone()]);
+        for (number, bundle) in held.clone().zip(&self.walked.bundles[held.clone()]) {
             let Some(digit) = bundle.digit else { continue };
             if !tile.contains(&digit) {
                 tile.push(digit);

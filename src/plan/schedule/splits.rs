@@ -54,6 +54,7 @@ pub(crate) fn is_valid_split(request: &Request, axis: usize, digits: &[usize]) -
             let convolves =
                 |total| !has_butterflies(len) && (2 * len - 2..4 * len).contains(&total);
             digits.len() > 1
+                && !request.sums_along(axis)
                 && digits.iter().all(|&digit| digit > 1 && has_butterflies(digit))
                 && product.is_some_and(|total| total == len || convolves(total))
         }
@@ -67,6 +68,9 @@ fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
     else {
         return vec![vec![request.shape[axis]]];
     };
+    if request.sums_along(axis) {
+        return vec![vec![along.len]];
+    }
     let in_tile = |len| Method::of(len, budget.most_radix, request.precision).held(len);
     let held = |(along, operation): (&Along, &Operation)| match operation {
         Operation::Cosine(_, cosine) => in_tile(cosine.points_in_tile(along.len)),

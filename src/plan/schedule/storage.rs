@@ -2,11 +2,12 @@
 //!
 //! Between passes a cell lies where it will lie in the end: in the output if that can hold it,
 //! and otherwise in scratch laid out in the same order. So all passes but the first run in place.
+//! A pass that loads sums cannot, so scratch has a second half for those to move the data to.
 
 use super::cuts::{Segment, innermost_first};
 use crate::plan::ir::cells::{BATCH, Cells};
 use crate::plan::ir::map::Form;
-use crate::plan::ir::pass::{Action, Pass, Place, Side, Source, Step};
+use crate::plan::ir::pass::{Action, Pass, Place, Side, Source, Step, Terms};
 use crate::plan::ir::request::{Access, Request};
 use crate::plan::lower::walk::Walked;
 
@@ -29,16 +30,23 @@ impl Storage<'_> {
             segments.iter().map(|segment| segment.bundles.start).chain([self.walked.bundles.len()]);
         let states: Vec<&Cells> =
             boundaries.map(|bundle| self.walked.cells_before(bundle)).collect();
-        let in_scratch = states.iter().zip(&homes).filter(|(_, home)| **home == Source::Scratch);
-        let scratch = self.scratch_layout(in_scratch.map(|(cells, _)| *cells));
+        let half_at = |boundary: usize| {
+            segments[..boundary].iter().filter_map(|segment| self.loaded_sum(segment)).count() % 2
+        };
+        let halves = Vec::from_iter((0..states.len()).map(half_at));
+        let scratch = self.scratch_layouts([0, 1].map(|half| {
+            let is_there = |&at: &usize| homes[at] == Source::Scratch && halves[at] == half;
+            (0..states.len()).filter(is_there).map(|at| states[at]).collect()
+        }));
 
         let side = |boundary: usize, writing: bool| {
             let cells = states[boundary];
             let (place, bounds) = match self.caller_buffer(&homes[boundary]) {
-                Some((place, access, _)) => (place, cells.bounds_in(access, writing)),
+                Some((place, ..)) => (place, cells.bounds_in(writing)),
                 None => {
                     let format = self.request.precision.complex();
-                    (Place::new(Source::Scratch, format, scratch.clone()), cells.bounds())
+                    let layout = scratch[halves[boundary]].clone();
+                    (Place::new(Source::Scratch, format, layout), cells.bounds())
                 }
             };
             let elements = cells
@@ -47,12 +55,11 @@ impl Storage<'_> {
                 .map(|axis| axis.live.len())
                 .product::<usize>()
                 .min(cells.lens.iter().product());
-            Side { place, bounds, lens: cells.lens.clone(), elements }
+            Side { place, bounds, lens: cells.lens.clone(), elements, sum: None }
         };
         let pass =
             |(number, segment)| self.pass(segment, side(number, false), side(number + 1, true));
-        let scratch_points =
-            if homes.contains(&Source::Scratch) { scratch.strides[BATCH] as usize } else { 0 };
+        let scratch_points = scratch[0].strides[BATCH] as usize;
         (segments.into_iter().enumerate().map(pass).collect(), scratch_points)
     }
 
@@ -64,7 +71,12 @@ impl Storage<'_> {
             _ => return None,
         };
         let place = Place::new(source.clone(), access.format, cells.address(access));
-        Some((Place { lattice: access.lattice, ..place }, access, cells))
+        let frame = access.framing.clone().map(|framing| (framing, cells.positions_in(access)));
+        Some((Place { lattice: access.lattice, frame, ..place }, access, cells))
+    }
+
+    fn loaded_sum(&self, segment: &Segment) -> Option<&Terms> {
+        self.walked.bundles[segment.bundles.clone()].first()?.sum()
     }
 
     /// Where the data lies before each pass and after the last.
@@ -90,7 +102,7 @@ impl Storage<'_> {
             (*home == Source::Output || self.request.in_place)
                 && access.format.number == self.request.precision.number()
                 && (access.format.is_complex || cells.is_real)
-                && access.windows.is_empty()
+                && access.framing.is_none()
                 && access.shifted.is_empty()
                 && access.reversed.is_empty()
                 && access.lattice.is_none()
@@ -107,6 +119,9 @@ impl Storage<'_> {
         if from.source != to.source && !self.request.in_place {
             return true;
         }
+        if self.loaded_sum(segment).is_some() {
+            return false;
+        }
         let lens = [segment.bundles.start, segment.bundles.end]
             .map(|bundle| &self.walked.cells_before(bundle).lens);
         let keeps_place = |digit: usize| {
@@ -115,7 +130,9 @@ impl Storage<'_> {
                 || (both_dense && segment.tile.contains(&digit))
                 || (digit != BATCH && lens[0][digit] == 1 && lens[1][digit] == 1)
         };
-        let is_plain = |place: &Place| place.map.bends.is_empty() && place.map.form.origin == 0;
+        let is_plain = |place: &Place| {
+            place.map.bends.is_empty() && place.map.form.origin == 0 && place.frame.is_none()
+        };
         // A lattice moves elements anywhere within their item.
         let is_held = |digit: usize| segment.tile.contains(&digit) || lens[0][digit] == 1;
         let stays_in_tile =
@@ -123,23 +140,36 @@ impl Storage<'_> {
         is_plain(&from) && is_plain(&to) && stays_in_tile && (0..lens[0].len()).all(keeps_place)
     }
 
-    /// One layout with room for all these cells, so that passes within scratch run in place.
-    fn scratch_layout<'c>(&self, states: impl Iterator<Item = &'c Cells> + Clone) -> Form {
-        let mut form = self.walked.end.constant(0);
-        let mut size = 1;
-        for digit in innermost_first(&self.walked.end.address(&self.request.output).form.strides) {
-            form.strides[digit] = size;
-            size *= states.clone().map(|cells| cells.lens[digit]).max().unwrap_or(1) as i64;
-        }
-        form.strides[BATCH] = size;
-        form
+    /// For each half of scratch, one layout with room for all its cells, so that passes within it
+    /// run in place.
+    fn scratch_layouts(&self, halves: [Vec<&Cells>; 2]) -> [Form; 2] {
+        let order = innermost_first(&self.walked.end.address(&self.request.output).form.strides);
+        let mut total = 0;
+        let mut layouts = halves.map(|states| {
+            let (mut form, mut size) = (self.walked.end.constant(total), 1);
+            for &digit in &order {
+                form.strides[digit] = size;
+                size *= states.iter().map(|cells| cells.lens[digit]).max().unwrap_or(0) as i64;
+            }
+            total += size;
+            form
+        });
+        layouts.iter_mut().for_each(|form| form.strides[BATCH] = total);
+        layouts
     }
 
-    fn pass(&self, segment: Segment, load: Side, store: Side) -> Pass {
+    fn pass(&self, segment: Segment, mut load: Side, store: Side) -> Pass {
+        let loads_sum = self.loaded_sum(&segment).is_some();
         let bundles = &self.walked.bundles[segment.bundles];
         let iteration = bundles.first().map_or(0, |bundle| bundle.iteration);
         let mut steps: Vec<Step> =
             bundles.iter().flat_map(|bundle| bundle.steps.iter().cloned()).collect();
+        if loads_sum && let Step::Sum { terms, bounds, lens } = steps.remove(0) {
+            let form = &mut load.place.map.form;
+            let stride = std::mem::take(&mut form.strides[terms.digit]);
+            form.origin += terms.positions.start as i64 * stride;
+            load = Side { bounds, lens, sum: Some((terms, stride)), ..load };
+        }
         for step in &mut steps {
             if let Step::Sample(Action::Custom { iteration: own, .. }, _) = step {
                 *own -= iteration;

@@ -19,6 +19,8 @@ const PAIRING_WORK: f64 = 10.0;
 const STEP_WORK: f64 = 1.24;
 const JOIN_WORK: f64 = 19.2;
 const LATTICE_WORK: f64 = 30.0;
+/// For each term of a sum: two reads and a complex product.
+const TERM_WORK: f64 = 6.0;
 /// Instructions that find the place of one butterfly.
 const PLACING_WORK: f64 = 30.9;
 
@@ -57,6 +59,9 @@ pub(crate) fn work_per_deal(pass: &Pass, arrangement: &Arrangement) -> Vec<f64> 
                     None => 0.0,
                     Some((_, Gather::Tangle(_) | Gather::Untangle(_))) => MIRROR_WORK,
                     Some((_, Gather::ToPowers(_) | Gather::FromPowers(_))) => REORDER_WORK,
+                    Some((axis, Gather::Sum { .. })) => {
+                        TERM_WORK * arrangement.deals[exchange.from].lens[axis] as f64
+                    }
                 };
                 (exchange.to, EXCHANGE_WORK + gathering)
             }
