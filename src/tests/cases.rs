@@ -132,6 +132,7 @@ pub fn small() -> Vec<Case> {
         Dct::<f32>::builder([8, 8], Dct2).norm(Norm::Ortho),
         Dct::<f64>::builder([5, 74, 2], Dst3).in_place(),
         Dct::<f32>::builder([9, 95], Dct1).norm(Norm::Ortho).forward_only(),
+        Dct::<f32>::builder([270, 3], Dst2).norm(Norm::Ortho),
         Dct::<f32>::builder([70, 67], Dst4).forward_only(),
         Dct::<f32>::builder([12, 20], Dst1)
             .input_layout(Layout::strided([1, 13], 300))

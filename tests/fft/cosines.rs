@@ -34,7 +34,8 @@ fn several_stages_and_large_primes() {
 #[test]
 fn long_axes() {
     let device = small_device(4, 1 << 10);
-    let names = ["f32 300 dct2", "f64 135 dst3 in-place", "f32 151 dct1 orthogonal"];
+    let names =
+        ["f32 300 dct2", "f64 135 dst3 in-place", "f32 151 dct1 orthogonal", "f32 211 dct4"];
     check_all(&names.map(|name| (device.clone(), Case::named(name))));
 }
 

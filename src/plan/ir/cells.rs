@@ -21,14 +21,22 @@ pub(crate) struct Fold {
     pub(crate) len: usize,
 }
 
+/// Which element each position of an axis holds. Only a long cosine transform changes that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sequence {
+    Natural,
+    Reversed,
+    /// The even elements upwards, and then the odd ones downwards.
+    Makhoul,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Axis {
     pub(crate) digits: Range<usize>,
     /// The positions that hold elements. The rest are padding, or have been cropped.
     pub(crate) live: Range<usize>,
     pub(crate) fold: Option<Fold>,
-    /// Whether the positions hold the even elements upwards, and then the odd ones downwards.
-    pub(crate) is_reordered: bool,
+    pub(crate) sequence: Sequence,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,7 +58,7 @@ impl Cells {
             cells
                 .weights
                 .extend((1..=split.len()).map(|inner| split[inner..].iter().product::<usize>()));
-            cells.axes.push(Axis { digits, live: 0..0, fold: None, is_reordered: false });
+            cells.axes.push(Axis { digits, live: 0..0, fold: None, sequence: Sequence::Natural });
             cells.set_live(axis, 0..len);
         }
         cells
@@ -96,15 +104,21 @@ impl Cells {
             let add = map.form.clone().times(-2).plus(fold.len as i64);
             map.bends.push(Bend { when: self.past_middle(axis, fold), add });
         }
-        if self.axes[axis].is_reordered {
-            let (len, twice) = (self.axes[axis].live.len() as i64, map.form.times(2));
-            let turn = Bend {
-                when: twice.clone().plus(-len),
-                add: twice.clone().times(-2).plus(2 * len - 1),
-            };
-            map = Map { form: twice, bends: vec![turn] };
+        let len = self.axes[axis].live.len() as i64;
+        match self.axes[axis].sequence {
+            Sequence::Natural => map,
+            Sequence::Reversed => {
+                let mut reversed = Map::from(self.constant(len - 1));
+                reversed.add(&map, -1);
+                reversed
+            }
+            Sequence::Makhoul => {
+                let form = map.form.times(2);
+                let (when, add) =
+                    (form.clone().plus(-len), form.clone().times(-2).plus(2 * len - 1));
+                Map { form, bends: vec![Bend { when, add }] }
+            }
         }
-        map
     }
 
     fn past_middle(&self, axis: usize, fold: Fold) -> Form {
@@ -150,6 +164,10 @@ impl Cells {
     /// The cells that hold elements.
     pub(crate) fn bounds(&self) -> Vec<Bound> {
         let bound = |(number, axis): (usize, &Axis)| match axis.fold {
+            // A cosine transform has no element in the very middle.
+            Some(fold) if 2 * axis.live.len() == fold.len => {
+                Bound::new(self.index(number), axis.live.len())
+            }
             Some(fold) => Bound::new(self.digit(fold.digit), self.lens[fold.digit]),
             None => Bound::new(self.position(number), axis.live.len()),
         };

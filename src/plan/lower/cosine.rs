@@ -2,22 +2,24 @@
 //!
 //! Within a tile they go from real samples to real samples, paired in an order that makes them a
 //! complex transform of half the length. Types II to IV of odd length have no half, and take one of
-//! the whole length. So does a long axis, or else it is padded to the transform's period.
+//! the whole length. `long_cosine.rs` has what is different on an axis of several digits.
 
 use super::lengths::is_paired;
 use super::walk::Walk;
-use crate::plan::ir::cells::Cells;
+use crate::plan::ir::cells::Sequence;
 use crate::plan::ir::cosine::Cosine;
 use crate::plan::ir::cosine::Domain::{self, Results, Samples};
 use crate::plan::ir::pairs::{Order, Pairs, Run};
 use crate::plan::ir::pass::{Action, Mirror, Phases, Step, Table};
-use crate::plan::ir::request::{Along, Operation, Request, Unary};
+use crate::plan::ir::request::{Along, Unary};
 
-/// How a line of one digit is transformed, which its length decides.
+/// How the samples become the points of a Fourier transform.
 #[derive(Clone, Copy, PartialEq)]
 enum Route {
     /// As so many points of two samples each.
     Paired(usize),
+    /// As the real samples of a long axis, in Makhoul's order.
+    Folded,
     /// As one point for each sample, in Makhoul's order.
     Reordered,
     /// As one point for each sample, and zeros to the end of the period.
@@ -25,6 +27,7 @@ enum Route {
 }
 
 impl Cosine {
+    /// For a line of one digit.
     fn route(self, len: usize) -> Route {
         match self.number {
             1 if is_paired(self.period(len)) => Route::Paired(self.period(len) / 2),
@@ -38,50 +41,15 @@ impl Cosine {
     pub(crate) fn points_in_tile(self, len: usize) -> usize {
         match self.route(len) {
             Route::Paired(points) => points,
-            Route::Reordered => len,
+            Route::Folded | Route::Reordered => len,
             Route::Padded => self.period(len),
         }
     }
 
     /// The side that lies between whole positions, and can therefore be in Makhoul's order: the
     /// even positions upwards, and then the odd ones downwards. Its angles then grow evenly.
-    fn reordered_side(self) -> Domain {
+    pub(super) fn reordered_side(self) -> Domain {
         if self.number == 3 { Results } else { Samples }
-    }
-}
-
-impl Request {
-    /// The cosine transform of a long `axis` if the cells can be in Makhoul's order for it, which
-    /// they can only from the first load or until the last store.
-    fn reordering_along(&self, axis: usize) -> Option<Cosine> {
-        let mut transforms = self.transforms_along(axis);
-        let (Some((along, &Operation::Cosine(_, cosine))), None) =
-            (transforms.next(), transforms.next())
-        else {
-            return None;
-        };
-        let is_alone = self.repeat.is_none() && !self.output.shifted.contains(&axis);
-        (cosine.number > 1 && along.len == self.shape[axis] && is_alone).then_some(cosine)
-    }
-
-    /// The length of the Fourier transforms along `axis` if it is split into digits.
-    pub(crate) fn len_when_split(&self, axis: usize) -> Option<usize> {
-        Some(match self.transforms_along(axis).next()? {
-            (along, Operation::Cosine(_, cosine)) if self.reordering_along(axis).is_none() => {
-                cosine.period(along.len)
-            }
-            (along, _) => along.len,
-        })
-    }
-}
-
-impl Cells {
-    /// Puts the long axes in Makhoul's order whose cosine transforms take their samples so.
-    pub(super) fn start_reordered(&mut self, request: &Request) {
-        for (number, axis) in self.axes.iter_mut().enumerate() {
-            let side = request.reordering_along(number).map(Cosine::reordered_side);
-            axis.is_reordered = axis.digits.len() > 1 && side == Some(Samples);
-        }
     }
 }
 
@@ -91,15 +59,18 @@ impl Walk<'_> {
         let digits = self.cells.axes[axis].digits.clone();
         let route = match self.request.reordering_along(axis) {
             _ if digits.len() == 1 => cosine.route(len),
+            Some(_) if self.cells.folds_for(along, cosine) => Route::Folded,
             Some(_) => Route::Reordered,
             None => Route::Padded,
         };
-        // The mirror step of type III gives its end half the weight by itself.
-        let is_halved = cosine.number == 3 && matches!(route, Route::Paired(_));
+        // With half the points, type III gives its end half the weight by itself.
+        let is_halved = cosine.number == 3 && matches!(route, Route::Paired(_) | Route::Folded);
         self.weigh_ends(along, cosine, Samples, if is_halved { 2.0 } else { 1.0 });
         match route {
             Route::Paired(points) if cosine.number == 1 => self.type_one(along, cosine, points),
             Route::Paired(points) => self.in_half_the_length(along, cosine, points),
+            Route::Folded if cosine.number == 2 => self.enter_fold(along, cosine),
+            Route::Folded => self.leave_fold(along, cosine),
             Route::Reordered => self.reordered(along, cosine),
             Route::Padded => {
                 let period = Along::new(axis, cosine.period(len));
@@ -190,7 +161,8 @@ impl Walk<'_> {
         self.alternate_if(alternates && side == Samples, axis);
         if digits.len() > 1 {
             self.between_twiddles(along, cosine, steps, |walk| walk.complex(along));
-            self.cells.axes[axis].is_reordered = side == Results;
+            self.cells.axes[axis].sequence =
+                if side == Results { Sequence::Makhoul } else { Sequence::Natural };
         } else {
             let digit = digits.start;
             let [taken, given] = steps.map(|step| {
@@ -240,7 +212,7 @@ impl Walk<'_> {
         }
     }
 
-    fn alternate_if(&mut self, alternates: bool, axis: usize) {
+    pub(super) fn alternate_if(&mut self, alternates: bool, axis: usize) {
         if alternates {
             self.everywhere(Action::Alternate { index: self.cells.index(axis) });
         }

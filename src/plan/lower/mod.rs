@@ -7,6 +7,7 @@ mod complex;
 mod cosine;
 mod four_step;
 pub(crate) mod lengths;
+mod long_cosine;
 mod rader;
 mod real;
 mod sum;

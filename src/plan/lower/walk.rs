@@ -124,7 +124,7 @@ impl<'a> Walk<'a> {
                 cells.start_as_half_spectrum(along);
             }
         }
-        cells.start_reordered(request);
+        cells.start_for_cosines(request);
         let bundle = Bundle {
             before: cells.clone(),
             steps: Vec::new(),

@@ -63,7 +63,11 @@ fn run_bytes(
     mut sides: PerAxis,
     order: Option<PerAxis>,
 ) -> usize {
-    let mut run = place.format.size();
+    // A long cosine transform takes every second element on its way up, and the others on its way
+    // down, which finds them in the cache.
+    let size = place.format.size();
+    let least = pass.axis_digits().map(|digit| place.stride_bytes(digit)).min();
+    let mut run = least.filter(|&it| it == 2 * size && !place.is_linear()).unwrap_or(size);
     loop {
         let next = order.map(|order| order.into_iter().find(|&axis| sides[axis] > 1));
         let continues = |&(axis, digit): &(usize, usize)| {
