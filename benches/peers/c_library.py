@@ -14,6 +14,8 @@ from .results import PORTABLE, Record
 
 # The header's constants. A transform is found by its name in cuFFT.
 TRANSFORMS = {"C2C": 41, "R2C": 42, "C2R": 44, "Z2Z": 105, "D2Z": 106, "Z2D": 108}
+TRANSFORMS |= {f"R-DCT{n}": 0x1FF + n for n in (1, 2, 3, 4)}
+TRANSFORMS |= {f"D-DCT{n}": 0x23F + n for n in (1, 2, 3, 4)}
 FORWARD, INVERSE = -1, 1
 
 

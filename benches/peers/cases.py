@@ -46,6 +46,8 @@ class Case:
     double: bool = False
     inverse: bool = False
     in_place: bool = False
+    # Of a real row: the type of its cosine transform, or 0 for a Fourier transform.
+    cosine: int = 0
 
     @classmethod
     def named(cls, name: str, batch: int) -> Self:
@@ -60,6 +62,7 @@ class Case:
             double=kind.endswith("64"),
             inverse="inverse" in modifiers,
             in_place="in-place" in modifiers,
+            cosine=next((int(word[3:]) for word in modifiers if word.startswith("dct")), 0),
         )
 
     @classmethod
@@ -80,6 +83,8 @@ class Case:
 
     @property
     def spectrum(self) -> Layout:
+        if self.cosine:
+            return self.signal
         width = self.shape[-1] // 2 + 1 if self.real else self.shape[-1]
         return Layout((self.batch, *self.shape[:-1], width), np.result_type(self.scalar, "c8"))
 
@@ -97,15 +102,18 @@ class Case:
 
     @property
     def kind(self) -> str:
-        """The transform's name in cuFFT, such as C2C or Z2D."""
+        """The transform's name in cuFFT, such as C2C or Z2D, or else one such as R-DCT2."""
         real, complex_ = "DZ" if self.double else "RC"
+        if self.cosine:
+            return f"{real}-DCT{self.cosine}"
         signal = real if self.real else complex_
         return f"{complex_}2{signal}" if self.inverse else f"{signal}2{complex_}"
 
     @property
     def error_bound(self) -> float:
         """The relative L2 error that we promise, as in cli/src/bench/fft/row.rs."""
-        points = math.prod(self.shape)
+        periods = [2 * (n - (self.cosine == 1)) if self.cosine else n for n in self.shape]
+        points = math.prod(periods)
         is_smooth = math.factorial(13) ** points.bit_length() % points == 0
         # In f64 the reference errs as much as the result.
         allowance = (2 if self.double else 1) * (1 if is_smooth else 2)
@@ -163,6 +171,8 @@ class Workload:
         if case.is_real_inverse:
             given = _hermitian(given, case)
         precise = given.astype(np.result_type(given.dtype, "f8"))
+        if case.cosine:
+            return End(items.start, given, scipy.fft.dctn(precise, case.cosine, axes=case.axes))
         if case.inverse:
             transform = scipy.fft.irfftn if case.real else scipy.fft.ifftn
         else:

@@ -14,8 +14,9 @@ PYTHON = "python"
 # What the section `python` transforms, and is set against.
 PYTHON_ROW = "c32:1024"
 LATTICE = "lattice"
+COSINES = "cosines"
 # `clspectra bench` only lists the rows of these. They are timed through the C interface.
-C_SECTIONS = ("suite", "random", "programs", "single")
+C_SECTIONS = ("suite", "random", "programs", "single", COSINES)
 FFT_SECTIONS = (NAMED_ROWS, *C_SECTIONS, CPU)
 C_LIBRARY = "libclspectra_capi.so"
 

@@ -108,10 +108,11 @@ def _transform_rows(results: Results, peers: list[str]) -> dict[str, list[Record
     results.records += [row for row in listed if not row.batch]
     through_c = [row for row in ours if row.section in C_SECTIONS]
     on_cpu = [row for row in ours if row.section == CPU]
+    in_cufft = [row for row in ours if row.section != CPU and not Case.of(row).cosine]
     rows = {
         OURS: through_c,
         PORTABLE: [row.same_work(PORTABLE) for row in through_c],
-        CUFFT: [row.same_work(CUFFT) for row in ours if row.section != CPU],
+        CUFFT: [row.same_work(CUFFT) for row in in_cufft],
         VKFFT: [variant for row in ours for variant in _vkfft_variants(row)],
         CLFFT: [row.same_work(CLFFT) for row in on_cpu],
         RUSTFFT: [row.same_work(RUSTFFT) for row in on_cpu],

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .ours import C_SECTIONS, CPU, LATTICE, PYTHON
+from .ours import C_SECTIONS, COSINES, CPU, LATTICE, PYTHON
 from .results import (
     CLFFT,
     CUB,
@@ -33,17 +33,20 @@ MEAN_SPEED_UPS = {
     **{("random", OURS, peer): 1.15 for peer in PEERS},
     ("programs", OURS, FASTER_PEER): 1.5,
     ("single", OURS, FASTER_PEER): 1.05,
+    (COSINES, OURS, VKFFT): 1.4,
 }
 WORST_SPEED_UPS = {
     ("suite", OURS, FASTER_PEER): 0.97,
     ("suite", OURS, PORTABLE): 1 / 1.03,
     ("programs", OURS, FASTER_PEER): 1.0,
+    (COSINES, OURS, VKFFT): 1 / 1.05,
 }
 SMALL_SINGLE = "c32:1024"
 MOST_COPIES = {
     **{f"c32:{n}": 1.05 for n in (8, 16, 64, 256, 1024, 4096, 100, 1000, 1080, 1920, 2187)},
     **{f"c64:{n}": 1.05 for n in (256, 1000, 1024)},
     **{f"c32:{shape}": 1.12 for shape in (8192, 16384, 5005, "32x32", "64x64")},
+    **{f"r32:{shape}:dct2": 1.15 for shape in ("8x8", 256, 1024)},
 }
 CUFFT_SPEED_UPS = {"c32:256x256": 1.3, "c32:512x512": 1.3}
 PIPELINE_SPEED_UPS = {
@@ -98,7 +101,7 @@ class Target:
 def targets(results: Results) -> Iterator[Target]:
     """The targets that bear on the sections in the results."""
     yield from _whole_sections(results)
-    for section in ("rows", "suite", "pipelines"):
+    for section in ("rows", "suite", COSINES, "pipelines"):
         yield from _single_rows(results, section)
     if results.of("planning"):
         yield from _planning(results)
@@ -115,10 +118,12 @@ def targets(results: Results) -> Iterator[Target]:
 def _whole_sections(results: Results) -> Iterator[Target]:
     for section in filter(results.of, C_SECTIONS):
         has_both_sides = PORTABLE in results.peers(section)
+        # cuFFT has no cosine transforms.
+        rivals = (VKFFT,) if section == COSINES else (FASTER_PEER, *PEERS)
         for side in (OURS, PORTABLE) if has_both_sides else (OURS,):
-            for rival in (FASTER_PEER, *PEERS):
+            for rival in rivals:
                 yield _mean_speed_up(results, section, side, rival)
-            yield _worst_speed_up(results, section, side, FASTER_PEER)
+            yield _worst_speed_up(results, section, side, rivals[0])
         if has_both_sides:
             yield _worst_speed_up(results, section, OURS, PORTABLE)
     if results.of("single"):

@@ -33,7 +33,8 @@ def application(queue: cl.CommandQueue, case: Case, variant: str | None) -> Any:
         ndim=len(case.shape),
         inplace=case.in_place,
         norm=0,
-        r2c=case.real,
+        r2c=case.real and not case.cosine,
+        dct=case.cosine or False,
         useLUT=1 if variant == WITH_TABLE else None,
     )
 

@@ -97,6 +97,58 @@
 #define CLSPECTRA_MAGNITUDE 256
 
 /**
+ * Transform: the cosine transform of type I, real to real, in floats. With CLSPECTRA_INVERSE, each
+ * of these eight is the type that undoes it, but for the scale: II and III change places.
+ */
+#define CLSPECTRA_DCT1 512
+
+/**
+ * Transform: the cosine transform of type II, which is called "the DCT".
+ */
+#define CLSPECTRA_DCT2 513
+
+/**
+ * Transform: the cosine transform of type III.
+ */
+#define CLSPECTRA_DCT3 514
+
+/**
+ * Transform: the cosine transform of type IV.
+ */
+#define CLSPECTRA_DCT4 515
+
+/**
+ * Transform: the sine transform of type I.
+ */
+#define CLSPECTRA_DST1 516
+
+/**
+ * Transform: the sine transform of type II.
+ */
+#define CLSPECTRA_DST2 517
+
+/**
+ * Transform: the sine transform of type III.
+ */
+#define CLSPECTRA_DST3 518
+
+/**
+ * Transform: the sine transform of type IV.
+ */
+#define CLSPECTRA_DST4 519
+
+/**
+ * Joined by `|` to a cosine or sine transform: in doubles.
+ */
+#define CLSPECTRA_DOUBLE 64
+
+/**
+ * Joined by `|` to a cosine or sine transform: scaled to an orthogonal one in both directions, as
+ * by SciPy's norm="ortho".
+ */
+#define CLSPECTRA_ORTHO 1024
+
+/**
  * Direction: the sign -1 in the exponent. Also that of convolutions and histograms.
  */
 #define CLSPECTRA_FORWARD -1

@@ -34,6 +34,29 @@ pub const CLSPECTRA_Z2D: i32 = 0x6c;
 /// Joined by `|` to C2C, R2C, Z2Z or D2Z: the output is real, the forward transform's magnitudes.
 pub const CLSPECTRA_MAGNITUDE: i32 = 0x100;
 
+/// Transform: the cosine transform of type I, real to real, in floats. With CLSPECTRA_INVERSE, each
+/// of these eight is the type that undoes it, but for the scale: II and III change places.
+pub const CLSPECTRA_DCT1: i32 = 0x200;
+/// Transform: the cosine transform of type II, which is called "the DCT".
+pub const CLSPECTRA_DCT2: i32 = 0x201;
+/// Transform: the cosine transform of type III.
+pub const CLSPECTRA_DCT3: i32 = 0x202;
+/// Transform: the cosine transform of type IV.
+pub const CLSPECTRA_DCT4: i32 = 0x203;
+/// Transform: the sine transform of type I.
+pub const CLSPECTRA_DST1: i32 = 0x204;
+/// Transform: the sine transform of type II.
+pub const CLSPECTRA_DST2: i32 = 0x205;
+/// Transform: the sine transform of type III.
+pub const CLSPECTRA_DST3: i32 = 0x206;
+/// Transform: the sine transform of type IV.
+pub const CLSPECTRA_DST4: i32 = 0x207;
+/// Joined by `|` to a cosine or sine transform: in doubles.
+pub const CLSPECTRA_DOUBLE: i32 = 0x40;
+/// Joined by `|` to a cosine or sine transform: scaled to an orthogonal one in both directions, as
+/// by SciPy's norm="ortho".
+pub const CLSPECTRA_ORTHO: i32 = 0x400;
+
 /// Direction: the sign -1 in the exponent. Also that of convolutions and histograms.
 pub const CLSPECTRA_FORWARD: i32 = -1;
 /// Direction: the sign +1 in the exponent, with no scaling.

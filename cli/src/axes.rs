@@ -2,6 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 
+use crate::output;
+
 /// The axes in the order given, or else the last `default_rank`. None is empty or repeated.
 pub fn resolve(given: &[isize], default_rank: usize, shape: &[usize]) -> Result<Vec<usize>> {
     let rank = shape.len();
@@ -27,6 +29,15 @@ pub fn resolve(given: &[isize], default_rank: usize, shape: &[usize]) -> Result<
 pub fn item(shape: &[usize], axes: &[usize]) -> (Vec<usize>, Vec<usize>) {
     let first = axes.iter().copied().min().unwrap_or(0);
     (shape[first..].to_vec(), axes.iter().map(|axis| axis - first).collect())
+}
+
+/// Warns if no axes were `given`, and the one `chosen` is probably not the one that was meant.
+pub fn warn_of_columns(given: &[isize], chosen: &[usize], shape: &[usize]) {
+    if let ([], [_], Some(axis)) = (given, chosen, long_column(shape)) {
+        output::warn(&format!(
+            "each transform has only the last axis of {shape:?}; for the long one, give --axes {axis}"
+        ));
+    }
 }
 
 /// The axis that was probably meant, if the last is so short that the samples must lie in columns.

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ._arrays import DeviceArray, Shape, check_on_host, checked_axes, integers, is_on_device
+from ._requests import checked_type
 from ._steps import Step
 
 Operand: TypeAlias = str | ArrayLike | DeviceArray
@@ -56,6 +57,22 @@ class Builder:
     def inverse_real(self) -> Self:
         """From a half spectrum to real data."""
         return self._then(Step("inverse_real"))
+
+    def forward_dct(self, type: int = 2) -> Self:
+        """The cosine transform of real data, as `scipy.fft.dctn` with the pipeline's norm."""
+        return self._then(Step("forward_dct", sizes=(checked_type(type),)))
+
+    def inverse_dct(self, type: int = 2) -> Self:
+        """Undoes `forward_dct` of the same type."""
+        return self._then(Step("inverse_dct", sizes=(checked_type(type),)))
+
+    def forward_dst(self, type: int = 2) -> Self:
+        """The sine transform of real data, as `scipy.fft.dstn` with the pipeline's norm."""
+        return self._then(Step("forward_dst", sizes=(checked_type(type),)))
+
+    def inverse_dst(self, type: int = 2) -> Self:
+        """Undoes `forward_dst` of the same type."""
+        return self._then(Step("inverse_dst", sizes=(checked_type(type),)))
 
     def shift(self) -> Self:
         """Moves frequency 0 to the middle, as `fftshift`, but leaves a halved axis alone."""

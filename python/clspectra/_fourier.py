@@ -18,7 +18,7 @@ from ._arrays import (
     replaced,
 )
 from ._places import Place
-from ._requests import FROM_REAL, TO_REAL, Request
+from ._requests import COSINES, FROM_REAL, TO_REAL, Request
 from ._steps import MOST_PLANS, Step, cached_plan
 
 # A smaller real array is made complex on the host, which saves compiling a kernel for it.
@@ -31,6 +31,10 @@ STEPS = {
     "irfft": ("complex", "inverse_real"),
     "hfft": ("complex", "conjugate", "inverse_real"),
     "ihfft": ("forward_real", "conjugate"),
+    "dct": ("forward_dct",),
+    "idct": ("inverse_dct",),
+    "dst": ("forward_dst",),
+    "idst": ("inverse_dst",),
 }
 # These are the other direction's transform, conjugated, so their norms change places.
 HERMITIAN = ("hfft", "ihfft")
@@ -46,6 +50,8 @@ class Spec(NamedTuple):
     axes: Shape
     norm: str
     measure: bool
+    type: int
+    orthogonalize: bool
 
 
 class Dimension(NamedTuple):
@@ -66,6 +72,8 @@ class Transform:
         computed = floating(x.dtype)
         read = computed if request.function in FROM_REAL else complex_of(computed)
         self.dtype = real_of(computed) if request.function in TO_REAL else complex_of(computed)
+        if request.function in COSINES:
+            read = self.dtype = computed
         wanted, self.shape = request.shapes(x.shape)
 
         # The type and shape to copy the input to first.
@@ -79,9 +87,13 @@ class Transform:
 
         self.plan: _native.Plan | None = None
         if 0 not in self.shape:
-            dimensions, precision = _merged(shape, strides, request.axes), real_of(computed).name
             is_dense = bool(self._staged) or (shape == x.shape and x.flags.c_contiguous)
-            if is_dense and (dtype, shape) == (read, wanted) and request.function not in HERMITIAN:
+            is_plain = is_dense and (dtype, shape) == (read, wanted)
+            if request.function in COSINES and dtype.kind == "c":
+                # The real and the imaginary parts are transformed apart, as one more axis.
+                dtype, shape, strides = real_of(dtype), (*shape, 2), (*(2 * s for s in strides), 1)
+            dimensions, precision = _merged(shape, strides, request.axes), real_of(computed).name
+            if is_plain and request.function not in HERMITIAN:
                 self.plan = cached_fft(place.device, _spec(request, precision, dimensions, measure))
             else:
                 item = tuple(dimension.length for dimension in dimensions[1:])
@@ -90,7 +102,7 @@ class Transform:
         self.runs_in_place = (
             is_on_device(x)
             and (x.dtype, x.shape) == (self.dtype, self.shape)
-            and request.function in ("fft", "ifft")
+            and request.function in ("fft", "ifft", *COSINES)
             and x.flags.c_contiguous
         )
 
@@ -136,14 +148,17 @@ def _spec(request: Request, precision: str, dimensions: list[Dimension], measure
     samples = replaced(
         tuple(dimension.length for dimension in dimensions[1:]), axes, request.lengths
     )
-    return Spec(request.function, precision, samples, axes, request.norm, measure)
+    cosine = request.type, request.orthogonalize
+    return Spec(request.function, precision, samples, axes, request.norm, measure, *cosine)
 
 
 def _steps(request: Request, dimensions: list[Dimension], is_dense: bool) -> tuple[Step, ...]:
     """The transform as a pipeline, which can also convert, pad, conjugate and skip gaps."""
     norm = OPPOSITE_NORMS[request.norm] if request.function in HERMITIAN else request.norm
     steps = [Step("norm", norm), Step("axes", sizes=_axes_of_item(request, dimensions))]
-    steps += [Step("lengths", sizes=request.lengths), *map(Step, STEPS[request.function])]
+    steps += [Step("lengths", sizes=request.lengths)]
+    steps += [Step("orthogonalize", sizes=(int(request.orthogonalize),))]
+    steps += [Step(method, sizes=(request.type,)) for method in STEPS[request.function]]
     if not is_dense:
         batch, *item = dimensions
         layout = (*(dimension.stride for dimension in item), batch.stride)

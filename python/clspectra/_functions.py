@@ -15,8 +15,8 @@ Integers: TypeAlias = int | Sequence[int]
 
 DOC = """{summary}, as `scipy.fft.{name}`.
 
-A pyopencl array gives a pyopencl array, once the work is enqueued. `overwrite_x` lets a complex
-one be transformed in place. `workers` is checked but has no effect, and `plan` must be None.
+A pyopencl array gives a pyopencl array, once the work is enqueued. `overwrite_x` lets one that is
+like its result be transformed in place. `workers` is checked but has no effect. Any `plan` is refused.
 """
 
 
@@ -103,9 +103,9 @@ def of_axis(kind: str, summary: str) -> OfAxis:
     ) -> Array:
         check_unused(workers, plan)
         x = as_array(x)
-        return _run(request(x, n, axis, norm), x, overwrite_x)
+        return run(request(x, n, axis, norm), x, overwrite_x)
 
-    return cast(OfAxis, _named(Function(call, request), kind, summary))
+    return cast(OfAxis, named(Function(call, request), kind, summary))
 
 
 def of_axes(kind: str, suffix: Literal["2", "n"]) -> OfAxes:
@@ -126,13 +126,13 @@ def of_axes(kind: str, suffix: Literal["2", "n"]) -> OfAxes:
     ) -> Array:
         check_unused(workers, plan)
         x = as_array(x)
-        return _run(request(x, s, axes, norm), x, overwrite_x)
+        return run(request(x, s, axes, norm), x, overwrite_x)
 
     summary = f"The {suffix.upper()}-D form of `{kind}`"
-    return cast(OfAxes, _named(Function(call, request), kind + suffix, summary))
+    return cast(OfAxes, named(Function(call, request), kind + suffix, summary))
 
 
-def _named(function: Function, name: str, summary: str) -> object:
+def named(function: Function, name: str, summary: str) -> object:
     call = function.call
     call.__name__ = call.__qualname__ = name
     call.__module__ = "clspectra.fft"
@@ -141,7 +141,7 @@ def _named(function: Function, name: str, summary: str) -> object:
     return call
 
 
-def _run(request: Request, x: Array, overwrite_x: bool) -> Array:
+def run(request: Request, x: Array, overwrite_x: bool) -> Array:
     if not request.axes:
         return x
     transform = Transform(request, x, place_of(x))

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from . import _device, _native
 from ._arrays import Array, D, DeviceArray, Dtype, HostArray, Shape, as_array, is_on_device
+from ._cosines import CosinesOfAxes, CosinesOfAxis
 from ._fourier import Transform, cached_fft
 from ._functions import FUNCTIONS, OfAxes, OfAxis
 from ._places import Host, forget_queues, place_of
@@ -26,7 +27,7 @@ class Plan:
 
     def __init__(
         self,
-        function: OfAxis | OfAxes,
+        function: OfAxis | OfAxes | CosinesOfAxis | CosinesOfAxes,
         like: ArrayLike | DeviceArray,
         /,
         *,
@@ -55,7 +56,7 @@ class Plan:
     @overload
     def __call__(self, x: ArrayLike, /, out: HostArray | None = None) -> HostArray: ...
     def __call__(self, x: Array, /, out: Array | None = None) -> Array:
-        """Transforms `x` into `out`, which for `fft` and `ifft` can be `x`, or into a new array.
+        """Transforms `x` into `out`, which can be `x` if the result is like it, or a new array.
 
         `x` has the type and shape of `like`, but may differ along axis 0 if that is not transformed.
         """

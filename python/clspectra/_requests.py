@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ._arrays import Array, Shape, checked_axes, integers, replaced
 
 FROM_REAL, TO_REAL = ("rfft", "ihfft"), ("irfft", "hfft")
+COSINES = ("dct", "idct", "dst", "idst")
 
 
 class Request(NamedTuple):
@@ -17,6 +18,9 @@ class Request(NamedTuple):
     # Of the transforms, and so on the halved axis of the samples.
     lengths: Shape
     norm: str
+    # Of a cosine or sine transform.
+    type: int = 0
+    orthogonalize: bool = False
 
     def shapes(self, shape: Shape) -> tuple[Shape, Shape]:
         """The shapes of an input once it is cut or padded, and of its result."""
@@ -65,6 +69,17 @@ def along_axes(function: str, x: Array, s: Any, axes: Any, norm: Any) -> Request
     if s is None and function in TO_REAL:
         lengths[-1] = max(2 * (lengths[-1] - 1), 1)
     return Request(function, chosen, tuple(lengths), checked_norm(norm))
+
+
+def as_cosine(request: Request, type: Any, orthogonalize: Any) -> Request:
+    is_orthogonal = request.norm == "ortho" if orthogonalize is None else bool(orthogonalize)
+    return request._replace(type=checked_type(type), orthogonalize=is_orthogonal)
+
+
+def checked_type(type: Any) -> int:
+    if operator.index(type) not in (1, 2, 3, 4):
+        raise ValueError(f"invalid type {type}: a cosine or sine transform has type 1, 2, 3 or 4")
+    return int(type)
 
 
 def checked_norm(norm: Any) -> str:

@@ -4,15 +4,23 @@ with scipy.fft.set_backend(clspectra.fft):
     spectra = scipy.fft.rfft(signals)
 """
 
-from . import _backend, _functions
+from . import _backend, _cosines, _functions
 
 __all__ = [
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftn",
     "hfft",
     "hfft2",
     "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -47,6 +55,16 @@ rfftn = _functions.of_axes("rfft", "n")
 irfftn = _functions.of_axes("irfft", "n")
 hfftn = _functions.of_axes("hfft", "n")
 ihfftn = _functions.of_axes("ihfft", "n")
+
+dct = _cosines.of_axis("dct", "The discrete cosine transform")
+idct = _cosines.of_axis("idct", "The inverse of `dct`")
+dst = _cosines.of_axis("dst", "The discrete sine transform")
+idst = _cosines.of_axis("idst", "The inverse of `dst`")
+
+dctn = _cosines.of_axes("dct")
+idctn = _cosines.of_axes("idct")
+dstn = _cosines.of_axes("dst")
+idstn = _cosines.of_axes("idst")
 
 __ua_domain__ = "numpy.scipy.fft"
 __ua_function__ = _backend.dispatch

@@ -2,7 +2,7 @@
 
 use clspectra::bindings::Direction::{Forward, Inverse};
 use clspectra::bindings::Program;
-use clspectra::{Fft, FftBuilder, Norm, RealFft};
+use clspectra::{Dct, DctKind, Fft, FftBuilder, Norm, RealFft};
 use pyo3::prelude::*;
 
 use crate::arrays::with_type;
@@ -11,7 +11,7 @@ use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::plan::Plan;
 
-/// `function` is `fft`, `ifft`, `rfft` or `irfft`, and `shape` that of the samples.
+/// `function` is `fft`, `rfft`, `dct` or `dst`, or one of those after an `i`, and `shape` that of the samples.
 #[derive(FromPyObject)]
 pub struct Spec {
     function: String,
@@ -20,6 +20,8 @@ pub struct Spec {
     axes: Vec<usize>,
     norm: String,
     measure: bool,
+    r#type: usize,
+    orthogonalize: bool,
 }
 
 pub fn norm_named(name: &str) -> Result<Norm> {
@@ -35,10 +37,14 @@ pub fn norm_named(name: &str) -> Result<Norm> {
 #[pyfunction]
 pub fn fft(py: Python<'_>, device: &Device, spec: Spec) -> Result<Plan> {
     let program = with_type!(&*spec.precision, T: "float32" => f32, "float64" => f64;
-        if spec.function.ends_with("rfft") {
-            spec.program(RealFft::<T>::builder(&spec.shape))
-        } else {
-            spec.program(Fft::<T>::builder(&spec.shape))
+        {
+            let cosines = |kind| Dct::<T>::builder(&spec.shape, kind).orthogonalize(spec.orthogonalize);
+            match spec.function.trim_start_matches('i') {
+                "dct" => spec.program(cosines(DctKind::cosine(spec.r#type)?)),
+                "dst" => spec.program(cosines(DctKind::sine(spec.r#type)?)),
+                "rfft" => spec.program(RealFft::<T>::builder(&spec.shape)),
+                _ => spec.program(Fft::<T>::builder(&spec.shape)),
+            }
         }
     )?;
     with_drivers(py, || Ok(Plan::new(&device.0, program.load(&device.0)?)))

@@ -29,9 +29,13 @@ from clspectra import _native
 QUICK = (
     "test_backend_plan or test_invalid or test_no_axes or test_dtypes"
     " or (TestFFT and test_ifft2) or (TestFFTThreadSafe and test_rfft) or (TestRFFTSingle and definition)"
+    " or (test_orthogonalize_dct1 and ortho) or (test_swapped_byte_order and dct)"
 )
 # One test transforms every length below this, which is better compiled by many processes.
 SWEPT_LENGTHS = 512
+
+# The files that test SciPy's own engine, and the part of it that each imports.
+IMPORTED = {"test_basic.py": "", "test_real_transforms.py": ".realtransforms"}
 
 RUNS = "runs that the native module counted"
 ON_DEVICE = "calls that ran on the device"
@@ -62,7 +66,7 @@ class CountingBackend:
 
 def declined(method, args, kwargs):
     if method.__name__ not in clspectra.fft.__all__:
-        return "calls left to SciPy: dct, dst or fht"
+        return "calls left to SciPy: fht"
     if kwargs.get("plan") is not None:
         return "calls left to SciPy: with a plan"
     if np.asarray(args[0]).dtype.char in "gG":
@@ -86,9 +90,9 @@ def pytest_make_collect_report(collector):
     """The tests of SciPy's own engine import its functions, so they get the public ones instead."""
     path = collector.path
     engine = path.parent.parent.name
-    if not isinstance(collector, pytest.Module) or path.name != "test_basic.py" or engine == "fft":
+    if not isinstance(collector, pytest.Module) or path.name not in IMPORTED or engine == "fft":
         return (yield)
-    module = importlib.import_module(f"scipy.fft.{engine}")
+    module = importlib.import_module(f"scipy.fft.{engine}{IMPORTED[path.name]}")
     public = {name: getattr(scipy.fft, name) for name in clspectra.fft.__all__}
     with mock.patch.multiple(module, create=True, **public):
         return (yield)

@@ -45,7 +45,9 @@ def test_signatures_are_scipys(name):
         ]
 
     function = getattr(fft, name)
-    assert parameters(function) == parameters(getattr(scipy.fft, name))
+    # SciPy's dctn alone takes `orthogonalize` only by name.
+    like = "dstn" if name == "dctn" else name
+    assert parameters(function) == parameters(getattr(scipy.fft, like))
     assert pickle.loads(pickle.dumps(function)) is function
 
 
@@ -89,6 +91,31 @@ def test_random_calls(seed, upload):
     x = whole[part].transpose(order)
     check(name, x, **arguments)
     check(name, x, upload(whole)[part].transpose(order), **arguments)
+
+
+@pytest.mark.parametrize("name", ["dct", "idst"])
+def test_cosines_and_sines(name):
+    for norm in (None, "ortho", "forward"):
+        check(name, noise((2, 9), "f4"), n=6, norm=norm, orthogonalize=True)
+
+
+@slow
+@pytest.mark.parametrize("seed", range(24))
+def test_random_cosines_and_sines(seed, upload):
+    rng = np.random.default_rng(seed)
+    name, shape = rng.choice(["dctn", "idctn", "dstn", "idstn"]), rng.integers(2, 6, 3)
+    axes = rng.permutation(3)[: rng.integers(1, 3)].tolist()
+    s = rng.choice([-1, 2, 5, 8], len(axes)).tolist() if seed % 3 else None
+    whole = noise(2 * shape, rng.choice(["f4", "f8", "i2", "c8"]), seed)
+    part = tuple(slice(rng.integers(2), None, rng.integers(1, 3)) for _ in shape)
+    arguments = {"type": 1 + seed % 4, "s": s, "axes": axes, "norm": rng.choice([None, "ortho"])}
+    check(name, whole[part], **arguments)
+    check(name, whole[part], upload(whole)[part], **arguments)
+
+
+def test_type_one_needs_two_points():
+    with pytest.raises(ValueError, match="type I needs at least 2 points"):
+        fft.dct([1.0], type=1)
 
 
 def test_any_layout():
@@ -204,6 +231,10 @@ REFUSED = [
     ("fftn", [[1]], {"s": (1, None)}),
     ("rfftn", [1], {"axes": ()}),
     ("irfftn", [1], {"axes": ()}),
+    ("dct", [1], {"type": 5}),
+    ("idst", [1], {"type": 2.0}),
+    ("dst", [], {}),
+    ("dctn", [[1]], {"s": (1, 1, 1)}),
 ]
 
 
@@ -230,8 +261,8 @@ class TestBackend:
     def test_falls_back(self):
         x, runs = noise(16, "f8"), _native.runs()
         with scipy.fft.set_backend(fft):
-            actual = scipy.fft.dct(x), scipy.fft.fft(x.astype(np.longdouble))
-        assert np.array_equal(actual[0], scipy.fft.dct(x))
+            actual = scipy.fft.fht(x, 1.0, 0.0), scipy.fft.fft(x.astype(np.longdouble))
+        assert np.array_equal(actual[0], scipy.fft.fht(x, 1.0, 0.0))
         assert actual[1].dtype == np.clongdouble
         assert _native.runs() == runs or np.finfo(np.longdouble).bits == 64
 

@@ -144,3 +144,9 @@ def test_refusals():
         Pipeline(4, precision="i4")
     with pytest.raises(RuntimeError, match="missing"):
         items().custom("x = missing;")(X)
+
+
+def test_a_sine_axis_beside_a_fourier_axis():
+    x = noise((2, 5, 8), "f4")
+    steps = Pipeline((5, 8)).axes(0).forward_dst(1).axes(1).forward_real()
+    assert_close(steps(x), scipy.fft.rfft(scipy.fft.dst(x, 1, axis=1)))

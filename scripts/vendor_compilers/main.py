@@ -21,6 +21,8 @@ from compilers import COMPILERS, Report
 CASES = """
     r32:1001 r32:1009 r64:1024 c32:32768x32768
     hexagon:100 hexagon:2048 dodecahedron:30 dodecahedron:128
+    dct2:8x8 dct2:1000 dct2:1024 dct2:512x512 dct2:65536 dst2:135 dst2:94x6 dct4:1024
+    dct1:1025 dct1:1024 dct64:64x64
     spectrogram:1024 halves:1024 steps:1024 loop:512x512
     filter:1000 filter:4096 filter:65536 convolution:4096 convolution:512x512
     reduction:sum reduction:max reduction64:sum reduction64:max
@@ -37,10 +39,10 @@ CASES = """
 # Chips, and the cases for each of them. On the H100, 512x512 is a relay and its loop a chain.
 QUICK = {
     "gfx90a gfx1030 tgllp dg2": "c32:1024 c32:1080 c32:127 c32:64x64 histogram:luma:256",
-    "gfx1100 bmg": "c32:1024 spectrogram:1024 histogram:luma:256",
+    "gfx1100 bmg": "c32:1024 dct1:17x17 spectrogram:1024 histogram:luma:256",
     "gfx942 gfx1201 mtl lnl mesa-gfx1201": "c32:1080",
     "dg2": "hexagon:2048",
-    "mesa-navi31": """c32:1024 c32:127 r32:1024 halves:256 hexagon:100 reduction:sum
+    "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 hexagon:100 reduction:sum
         histogram:luma:256 histogram:f32:64x64:squares
         slabs:hexagon fill:16 probe:local profile:all""",
     "sm_90": "c32:512x512 loop:512x512",

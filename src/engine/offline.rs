@@ -13,8 +13,8 @@ use crate::plan::{Limits, Plan};
 use crate::runtime::fill;
 use crate::tests::Requests;
 use crate::{
-    Complex, Complex32, Convolution, CustomStep, Dodecahedron, Fft, Hexagon, Pipeline, RealFft,
-    Window, f16,
+    Complex, Complex32, Convolution, CustomStep, Dct, DctKind, Dodecahedron, Fft, Hexagon, Norm,
+    Pipeline, RealFft, Window, f16,
 };
 
 /// Of a chip, by the name that its compiler knows it by. A newer chip answers as an older one of
@@ -49,6 +49,11 @@ fn requests(kind: &str, shape: &[usize]) -> Vec<Request> {
         "c64" => Fft::<f64>::builder(shape).requests(),
         "r32" => RealFft::<f32>::builder(shape).requests(),
         "r64" => RealFft::<f64>::builder(shape).requests(),
+        "dct1" => Dct::<f32>::builder(shape, DctKind::Dct1).forward_only().requests(),
+        "dct2" => Dct::<f32>::builder(shape, DctKind::Dct2).norm(Norm::Ortho).requests(),
+        "dst2" => Dct::<f32>::builder(shape, DctKind::Dst2).requests(),
+        "dct4" => Dct::<f32>::builder(shape, DctKind::Dct4).forward_only().requests(),
+        "dct64" => Dct::<f64>::builder(shape, DctKind::Dct2).requests(),
         "hexagon" => Fft::<f32>::on_lattice(Hexagon::new(shape[0]).unwrap()).requests(),
         "dodecahedron" => Fft::<f32>::on_lattice(Dodecahedron::new(shape[0]).unwrap()).requests(),
         "filter" => Convolution::<Complex32>::builder(shape, shape).mode(Circular).requests(),

@@ -1,8 +1,8 @@
-//! Unscaled transforms and their magnitudes.
+//! Fourier transforms, their magnitudes, and cosine and sine transforms.
 
 use clspectra::bindings::Direction::{self, Forward, Inverse};
 use clspectra::bindings::{Program, Untyped, program_of};
-use clspectra::{Device, Fft, Layout, Norm, Pipeline, RealFft, Scalar};
+use clspectra::{Dct, DctKind, Device, Fft, Layout, Norm, Pipeline, RealFft, Scalar};
 
 use super::{Recipe, Variant};
 use crate::arrays::{Need, size};
@@ -39,6 +39,8 @@ struct Transform<'a> {
     /// The direction of a real transform.
     real: Option<Direction>,
     is_magnitude: bool,
+    /// In place of a Fourier transform.
+    cosine: Option<(DctKind, Norm)>,
 }
 
 impl Recipe {
@@ -50,7 +52,9 @@ impl Recipe {
         batch: usize,
     ) -> Result<Self> {
         let is_magnitude = code & CLSPECTRA_MAGNITUDE != 0;
+        let cosine = cosine(code);
         let (real, is_double) = match code & !CLSPECTRA_MAGNITUDE {
+            _ if cosine.is_some() => (None, code & CLSPECTRA_DOUBLE != 0),
             CLSPECTRA_C2C => (None, false),
             CLSPECTRA_Z2Z => (None, true),
             CLSPECTRA_R2C => (Some(Forward), false),
@@ -60,11 +64,12 @@ impl Recipe {
             _ => {
                 return Err(Failure::invalid(format!(
                     "type is {code:#x}, but must be CLSPECTRA_C2C, R2C, Z2Z or D2Z, with or \
-                     without CLSPECTRA_MAGNITUDE, or C2R or Z2D"
+                     without CLSPECTRA_MAGNITUDE, or C2R or Z2D, or one of DCT1 to DST4, with or \
+                     without CLSPECTRA_DOUBLE and CLSPECTRA_ORTHO"
                 )));
             }
         };
-        let transform = Transform { shape, batch, real, is_magnitude };
+        let transform = Transform { shape, batch, real, is_magnitude, cosine };
         let programs =
             if is_double { Transform::programs::<f64> } else { Transform::programs::<f32> };
         let (mut usual, mut padded) = (programs(&transform, None, false)?, None);
@@ -77,6 +82,21 @@ impl Recipe {
         let only = real.or(is_magnitude.then_some(Forward));
         Ok(Self { only, runs_in_place: !is_magnitude, usual: variant(usual, batch)?, padded })
     }
+}
+
+fn cosine(code: i32) -> Option<(DctKind, Norm)> {
+    let kind = match code & !(CLSPECTRA_DOUBLE | CLSPECTRA_ORTHO) {
+        CLSPECTRA_DCT1 => DctKind::Dct1,
+        CLSPECTRA_DCT2 => DctKind::Dct2,
+        CLSPECTRA_DCT3 => DctKind::Dct3,
+        CLSPECTRA_DCT4 => DctKind::Dct4,
+        CLSPECTRA_DST1 => DctKind::Dst1,
+        CLSPECTRA_DST2 => DctKind::Dst2,
+        CLSPECTRA_DST3 => DctKind::Dst3,
+        CLSPECTRA_DST4 => DctKind::Dst4,
+        _ => return None,
+    };
+    Some((kind, if code & CLSPECTRA_ORTHO == 0 { Norm::None } else { Norm::Ortho }))
 }
 
 fn variant(programs: Vec<Program>, batch: usize) -> Result<Variant> {
@@ -98,7 +118,14 @@ impl Transform<'_> {
         layouts: Option<[Layout; 2]>,
         is_padded: bool,
     ) -> Result<Vec<Program>> {
-        let Self { shape, batch, real, is_magnitude } = *self;
+        let Self { shape, batch, real, is_magnitude, cosine } = *self;
+        if let Some((kind, norm)) = cosine {
+            let mut dct = Dct::<T>::builder(shape, kind).norm(norm).batch(batch);
+            if let Some([from, to]) = layouts {
+                dct = dct.input_layout(from).output_layout(to);
+            }
+            return Ok(vec![dct.program(Forward)?, dct.program(Inverse)?]);
+        }
         if is_magnitude {
             let mut steps = Pipeline::<T>::builder(shape).norm(Norm::None).batch(batch);
             if let Some([from, to]) = layouts {

@@ -53,7 +53,30 @@ static void expect_right(const char *where, runner *run) {
     }
 }
 
+/* The numbers are SciPy's. */
+static void cosines(void) {
+    const float floats[] = {4, 3, 5, 10};
+    float out32[4];
+    clspectra_plan plan = plan_1d(4, CLSPECTRA_DCT2, 1);
+    OK(clspectra_execute(plan, floats, 4, out32, 4, CLSPECTRA_FORWARD));
+    EXPECT(near_f32(out32, (double[]){44, -12.617288, 8.4852814, -0.89668306}, 4));
+    OK(clspectra_execute(plan, out32, 4, out32, 4, CLSPECTRA_INVERSE));
+    EXPECT(near_f32(out32, (double[]){32, 24, 40, 80}, 4));
+    OK(clspectra_destroy(plan));
+
+    const double doubles[] = {4, 3, 5};
+    double out64[3];
+    plan = plan_1d(3, CLSPECTRA_DST1 | CLSPECTRA_DOUBLE | CLSPECTRA_ORTHO, 1);
+    OK(clspectra_execute(plan, doubles, 3, out64, 3, CLSPECTRA_FORWARD));
+    EXPECT(near_f64(out64, (double[]){4.5 + 3 / sqrt(2), -1 / sqrt(2), 4.5 - 3 / sqrt(2)}, 3));
+    OK(clspectra_destroy(plan));
+
+    REFUSED(clspectra_plan_many(&plan, 1, (int32_t[]){1}, NULL, 1, 0, NULL, 1, 0, CLSPECTRA_DCT1, 1),
+            INVALID_ARGUMENT, "at least 2 points");
+}
+
 void check_transforms(void) {
+    cosines();
     expect_right("on the host", run_on_host);
     cl = open_opencl();
     expect_right("on buffers", run_on_buffers);

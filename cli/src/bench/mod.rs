@@ -19,6 +19,7 @@ mod worker;
 
 use anyhow::{Result, bail, ensure};
 use clspectra::Device;
+pub use fft::reference::cosines as cosine_reference;
 
 use crate::output;
 pub use options::Options;

@@ -1,5 +1,6 @@
 //! A case for every family of kernels, each compared with the host's result.
 
+mod cosines;
 mod histograms;
 mod lattices;
 mod pipelines;
@@ -40,10 +41,16 @@ pub enum Verdict {
 }
 
 pub fn cases() -> Vec<Case> {
-    [transforms::cases(), lattices::cases(), pipelines::cases(), histograms::cases()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        transforms::cases(),
+        cosines::cases(),
+        lattices::cases(),
+        pipelines::cases(),
+        histograms::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 impl Case {

@@ -11,7 +11,7 @@ use clspectra::{Complex, Element, HostOptions, Norm, Pipeline, PipelineBuilder};
 use super::DeviceChoice;
 use crate::array::{Array, Real, Values, zeros};
 use crate::input::InputFile;
-use crate::output::{self, ArrayFormat, Output, npy};
+use crate::output::{ArrayFormat, Output, npy};
 use crate::plot::portrait::{self, Portrait};
 use crate::plot::{Scale, Shading};
 use crate::{axes, progress};
@@ -119,11 +119,7 @@ impl Options {
         let signal = input.into_signal()?;
         let shape = &signal.array.shape;
         let axes = axes::resolve(&self.axes, signal.default_rank, shape)?;
-        if let ([], [_], Some(axis)) = (&self.axes[..], &axes[..], axes::long_column(shape)) {
-            output::warn(&format!(
-                "each transform has only the last axis of {shape:?}; for the long one, give --axes {axis}"
-            ));
-        }
+        axes::warn_of_columns(&self.axes, &axes, shape);
         let last = axes[axes.len() - 1];
         let len = shape[last];
         let sample_rate = sample_rate.filter(|_| last == shape.len() - 1);

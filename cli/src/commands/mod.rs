@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod convolve;
+mod dct;
 mod devices;
 mod fft;
 mod histogram;
@@ -36,6 +37,8 @@ enum Command {
     Check(check::Options),
     /// Fourier-transform an array, an image or a recording
     Fft(fft::Options),
+    /// Take the cosine or sine transform of an array, an image or a recording
+    Dct(dct::Options),
     /// Fourier-transform samples on the hexagon or the rhombic dodecahedron
     Lattice(lattice::Options),
     /// Convolve an array, an image or a recording with a kernel
@@ -58,6 +61,7 @@ impl Invocation {
             Command::Devices(options) => options.run(&self.device),
             Command::Check(options) => options.run(&self.device),
             Command::Fft(options) => options.run(&self.device),
+            Command::Dct(options) => options.run(&self.device),
             Command::Lattice(options) => options.run(&self.device),
             Command::Convolve(options) => options.run(&self.device),
             Command::Spectrogram(options) => options.run(&self.device),

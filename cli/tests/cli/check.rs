@@ -12,6 +12,7 @@ fn every_family_passes_and_the_page_names_the_device_and_ends_with_timings() {
         "prime",
         "several axes",
         "real",
+        "cosine",
         "lattice",
         "pipeline",
         "loop",

@@ -4,6 +4,7 @@ mod arrays;
 mod bench;
 mod check;
 mod convolve;
+mod dct;
 mod devices;
 mod fft;
 mod histogram;

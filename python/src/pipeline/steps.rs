@@ -1,6 +1,6 @@
 //! Replays the steps that Python recorded on the library's builder.
 
-use clspectra::{CustomStep, Device, Layout, Operand, PipelineBuilder, Scalar, Window};
+use clspectra::{CustomStep, DctKind, Device, Layout, Operand, PipelineBuilder, Scalar, Window};
 use pyo3::prelude::*;
 
 use crate::arrays::{Bytes, Memory, with_element};
@@ -43,6 +43,7 @@ impl Step {
             ("batch", _, &[items]) => builder.batch(items),
             ("hop", _, &[hop]) => builder.hop(hop),
             ("norm", ..) => builder.norm(norm_named(&self.text)?),
+            ("orthogonalize", _, &[flag]) => builder.orthogonalize(flag != 0),
             ("axes", _, axes) => builder.axes(axes),
             ("lengths", _, lengths) => builder.lengths(lengths),
             ("window", ..) => builder.window(match &self.taper {
@@ -53,6 +54,10 @@ impl Step {
             ("inverse", ..) => builder.inverse(),
             ("forward_real", ..) => builder.forward_real(),
             ("inverse_real", ..) => builder.inverse_real(),
+            ("forward_dct", _, &[number]) => builder.forward_dct(DctKind::cosine(number)?),
+            ("inverse_dct", _, &[number]) => builder.inverse_dct(DctKind::cosine(number)?),
+            ("forward_dst", _, &[number]) => builder.forward_dct(DctKind::sine(number)?),
+            ("inverse_dst", _, &[number]) => builder.inverse_dct(DctKind::sine(number)?),
             ("shift", ..) => builder.shift(),
             ("scale", &[factor], _) => builder.scale(factor),
             ("offset", &[offset], _) => builder.offset(offset),

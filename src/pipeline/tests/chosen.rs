@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::model::custom_step;
 use super::random::operand;
 use super::{Case, check_all, device, small_device};
-use crate::{Complex, Layout, Norm, Pipeline, PipelineBuilder, Window, f16};
+use crate::{Complex, DctKind, Layout, Norm, Pipeline, PipelineBuilder, Window, f16};
 
 fn builder(shape: &[usize]) -> PipelineBuilder<f32> {
     Pipeline::builder(shape)
@@ -52,6 +52,21 @@ fn loads_convert_window_and_pad_and_stores_convert_and_shift() {
         Case::new("split", &device, split.inverse().shift().output_layout(gaps)),
         Case::new("halves", &device, halves.forward().conjugate()),
         Case::new("phase", &device, builder(&[6]).input::<Complex<u16>>().forward().phase()),
+    ]);
+}
+
+#[test]
+fn cosine_axes_share_passes_with_fourier_axes_and_other_steps() {
+    let (device, rng) = (device(), &mut Rng::with_seed(3));
+    let waves = builder(&[6, 8]).input::<i16>().axes([0]).forward_dct(DctKind::Dst2).axes([1]);
+    let filtered = waves.forward_real().multiply(operand(rng, &device, 30, true)).inverse_real();
+    let filtered = filtered.axes([0]).inverse_dct(DctKind::Dst2);
+    assert_eq!(filtered.build(&device).unwrap().describe().passes(), 1);
+    let frames = builder(&[11]).input::<f32>().hop(4).window(Window::Hann).lengths([16]);
+    let frames = frames.norm(Norm::Ortho).forward_dct(DctKind::Dct2).offset(0.5);
+    check_all([
+        Case::new("walls", &device, filtered),
+        Case::new("frames", &device, frames.forward_dct(DctKind::Dct4).magnitude().shift()),
     ]);
 }
 

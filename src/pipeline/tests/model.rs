@@ -8,8 +8,10 @@ use super::memory::download;
 use crate::array::Direction;
 use crate::pipeline::operand::{Operand, Origin};
 use crate::pipeline::step::{Recipe, Step};
+use crate::plan::ir::cosine::Cosine;
 use crate::plan::ir::request::{Unary, Verb};
-use crate::{Complex64, CustomStep};
+use crate::tests::dct::Definition;
+use crate::{Complex64, CustomStep, Norm};
 
 /// The one custom step that the model knows. It uses all that custom code is given.
 pub fn custom_step(table: &crate::Buffer<f32>) -> CustomStep {
@@ -61,6 +63,24 @@ impl Model {
             &Step::Transform { direction, is_real } => {
                 let points = self.transform(direction, is_real);
                 self.map(|_, x| x * recipe.norm.scale(direction, points));
+            }
+            &Step::Cosine(direction, kind) => {
+                let cosine = Cosine::from(kind);
+                let Cosine { number, is_sine, .. } =
+                    if direction == Direction::Forward { cosine } else { cosine.inverse() };
+                let is_orthogonal = recipe.orthogonalize.unwrap_or(recipe.norm == Norm::Ortho);
+                let definition = Definition { number: number.into(), is_sine, is_orthogonal };
+                let lens = self.lens.clone();
+                self.each_line(self.axes.clone(), |axis, line| {
+                    let mut samples = Vec::from_iter(line.iter().map(|x| x.re));
+                    samples.resize(lens.get(&axis).copied().unwrap_or(line.len()), 0.0);
+                    let scale = recipe.norm.scale(direction, cosine.period(samples.len()));
+                    *line = definition
+                        .apply(&samples)
+                        .into_iter()
+                        .map(|y| (y * scale).into())
+                        .collect();
+                });
             }
             Step::Window(window) => self.each_line(self.axes.clone(), |_, line| {
                 let weights = window.values(line.len()).unwrap();

@@ -4,7 +4,7 @@
 mod case;
 pub mod compile;
 mod plan;
-mod reference;
+pub mod reference;
 pub mod rival;
 mod row;
 mod shapes;
@@ -25,7 +25,8 @@ pub const SUITE: &str = "suite";
 const RANDOM: &str = "random";
 const SINGLE: &str = "single";
 const PROGRAMS: &str = "programs";
-pub const SECTIONS: &[&str] = &[NAMED_ROWS, SUITE, RANDOM, PROGRAMS, SINGLE, CPU];
+const COSINES: &str = "cosines";
+pub const SECTIONS: &[&str] = &[NAMED_ROWS, SUITE, RANDOM, PROGRAMS, SINGLE, COSINES, CPU];
 
 /// One transform takes microseconds, so it needs many calls to hide the wait after the last.
 const SINGLE_CALLS: usize = 200;
@@ -88,6 +89,7 @@ fn cases(options: &Options) -> Result<Vec<Case>> {
             SUITE => parse(shapes::SUITE.split_whitespace())?,
             PROGRAMS => parse(shapes::PROGRAMS.split_whitespace())?,
             SINGLE => parse(shapes::SINGLE.split_whitespace())?,
+            COSINES => parse(shapes::COSINES.split_whitespace())?,
             CPU => parse(shapes::CPU.split_whitespace())?,
             RANDOM => shapes::drawn(options.seed),
             _ => parse(options.rows())?,

@@ -1,6 +1,8 @@
 //! One call for every kind of row.
 
-use clspectra::{Description, Device, Fft, Norm, RealFft, Result, Scalar, View, ViewMut};
+use clspectra::{
+    Dct, DctKind, Description, Device, Fft, Norm, RealFft, Result, Scalar, View, ViewMut,
+};
 
 use super::row::Row;
 
@@ -37,12 +39,16 @@ pub struct Plan<T: Real> {
 enum Transform<T: Real> {
     Complex(Fft<T>),
     Real(RealFft<T>),
+    Cosine(Dct<T>),
 }
 
 impl<T: Real> Plan<T> {
     pub fn new(row: &Row, device: &Device) -> Result<Self> {
         // Each builder is told what will run, so that it compiles nothing else.
-        let transform = if row.real {
+        let transform = if let Some(number) = row.cosine {
+            let both = Dct::builder(&row.shape, DctKind::cosine(number)?).norm(Norm::None);
+            Transform::Cosine(both.forward_only().build(device)?)
+        } else if row.real {
             let both = RealFft::builder(&row.shape).norm(Norm::None);
             let builder = if row.inverse { both.inverse_only() } else { both.forward_only() };
             Transform::Real(builder.build(device)?)
@@ -58,12 +64,14 @@ impl<T: Real> Plan<T> {
         match &self.transform {
             Transform::Complex(fft) => fft.describe(),
             Transform::Real(fft) => fft.describe(),
+            Transform::Cosine(dct) => dct.describe(),
         }
     }
 
     /// Enqueues the transform. In place, it works on `output` alone.
     pub fn run(&self, input: View<T>, output: ViewMut<T>) -> Result<()> {
         match &self.transform {
+            Transform::Cosine(dct) => dct.forward(input, output),
             Transform::Real(fft) if self.inverse => fft.inverse(input.as_complex()?, output),
             Transform::Real(fft) => fft.forward(input, output.into_complex()?),
             Transform::Complex(fft) => match (self.inverse, self.in_place) {

@@ -8,6 +8,9 @@ use super::row::Row;
 
 /// Transforms whole items. Complex numbers come and go as pairs of scalars.
 pub fn transform<T: Copy + Into<f64>>(row: &Row, input: &[T]) -> Vec<f64> {
+    if let Some(number) = row.cosine {
+        return cosines(&row.shape, number, input.iter().map(|&x| x.into()).collect());
+    }
     let direction = if row.inverse { FftDirection::Inverse } else { FftDirection::Forward };
     let (leading, width) = (&row.shape[..row.shape.len() - 1], row.shape[row.shape.len() - 1]);
     let half = row.spectrum_width();
@@ -30,6 +33,32 @@ pub fn transform<T: Copy + Into<f64>>(row: &Row, input: &[T]) -> Vec<f64> {
     }
     along_leading_axes(&mut data, leading, half, direction);
     bytemuck::cast_slice(&data).to_vec()
+}
+
+/// SciPy's cosine transform of this type along each axis. Sample n meets result k at an angle of
+/// p(n) q(k) steps of a turn, so the results are among those of a Fourier transform of one turn.
+pub fn cosines(shape: &[usize], number: usize, mut data: Vec<f64>) -> Vec<f64> {
+    let mut stride = 1;
+    for &length in shape.iter().rev() {
+        let [p, q] = [[2, 4], [3, 4]].map(|odd_types| {
+            move |at: usize| if odd_types.contains(&number) { 2 * at + 1 } else { at }
+        });
+        let turn = [2 * length - 2, 4 * length, 4 * length, 8 * length][number - 1];
+        let fft = FftPlannerScalar::new().plan_fft_forward(turn);
+        data.par_chunks_mut(length * stride).for_each(|block| {
+            for first in 0..stride {
+                let mut line = vec![Complex64::ZERO; turn];
+                for (n, x) in block[first..].iter().step_by(stride).enumerate() {
+                    line[p(n)].re = if (2 * p(n)).is_multiple_of(turn) { *x } else { 2.0 * x };
+                }
+                fft.process(&mut line);
+                let results = block[first..].iter_mut().step_by(stride);
+                results.enumerate().for_each(|(k, y)| *y = line[q(k)].re);
+            }
+        });
+        stride *= length;
+    }
+    data
 }
 
 /// The squared L2 norms of the difference and of `expected`.

@@ -1,4 +1,5 @@
-//! A transform to time, and its name: `c32:1024`, `r64:256x256:inverse`, `c32:1000:in-place`.
+//! A transform to time, and its name: `c32:1024`, `r64:256x256:inverse`, `c32:1000:in-place`,
+//! `r32:8x8:dct2`.
 
 use std::fmt;
 use std::str::FromStr;
@@ -9,6 +10,8 @@ use anyhow::{Context, Error, Result, bail, ensure};
 pub struct Row {
     /// Between real data and half a spectrum.
     pub real: bool,
+    /// Of a real row: between real data and its cosine transform of this type, instead.
+    pub cosine: Option<usize>,
     /// In f64.
     pub double: bool,
     pub shape: Vec<usize>,
@@ -21,6 +24,15 @@ impl Row {
         self.shape.iter().product()
     }
 
+    /// The length of the Fourier transform that the row's transform along `length` points stands for.
+    pub fn period(&self, length: usize) -> usize {
+        match self.cosine {
+            None => length,
+            Some(1) => 2 * length - 2,
+            Some(_) => 2 * length,
+        }
+    }
+
     /// The length of the spectrum's last axis.
     pub fn spectrum_width(&self) -> usize {
         let width = self.shape[self.shape.len() - 1];
@@ -31,6 +43,7 @@ impl Row {
     pub fn scalars(&self) -> (usize, usize) {
         let lines = self.points() / self.shape[self.shape.len() - 1];
         let (signal, spectrum) = (self.signal_scalars(), 2 * lines * self.spectrum_width());
+        let spectrum = if self.cosine.is_some() { signal } else { spectrum };
         if self.inverse { (spectrum, signal) } else { (signal, spectrum) }
     }
 
@@ -51,7 +64,7 @@ impl Row {
     pub fn error_bound(&self) -> f64 {
         // In f64 the reference errs as much as the result.
         let epsilon = if self.double { 2.0 * f64::EPSILON } else { f32::EPSILON.into() };
-        let allowance = if is_smooth(self.points(), 13) { 1.0 } else { 2.0 };
+        let allowance = if self.periods().all(|period| is_smooth(period, 13)) { 1.0 } else { 2.0 };
         allowance * epsilon * self.log_points().sqrt()
     }
 
@@ -59,8 +72,12 @@ impl Row {
         self.points() * if self.real { 1 } else { 2 }
     }
 
+    fn periods(&self) -> impl Iterator<Item = usize> {
+        self.shape.iter().map(|&length| self.period(length))
+    }
+
     fn log_points(&self) -> f64 {
-        (self.points() as f64).log2().max(1.0)
+        self.periods().map(|period| period as f64).product::<f64>().log2().max(1.0)
     }
 
     fn parse(name: &str) -> Result<Self> {
@@ -78,15 +95,22 @@ impl Row {
         let points: f64 = shape.iter().map(|&length| length as f64).product();
         ensure!((1.0..=u32::MAX.into()).contains(&points), "it must have 1 to 2^32 - 1 points");
 
-        let mut row = Self { real, double, shape, inverse: false, in_place: false };
+        let mut row = Self { real, cosine: None, double, shape, inverse: false, in_place: false };
         for modifier in parts {
             match modifier {
                 "inverse" => row.inverse = true,
                 "in-place" if real => bail!("only complex rows are timed in place"),
                 "in-place" => row.in_place = true,
-                _ => bail!("the modifiers are inverse and in-place"),
+                "dct1" | "dct2" | "dct3" | "dct4" if real => {
+                    row.cosine = modifier[3..].parse().ok()
+                }
+                _ => {
+                    bail!("the modifiers are inverse and in-place, and dct1 to dct4 for real rows")
+                }
             }
         }
+        ensure!(row.cosine.is_none() || !row.inverse, "the inverse of dct2 is timed as dct3");
+        ensure!(row.cosine != Some(1) || !row.shape.contains(&1), "dct1 needs at least 2 points");
         Ok(row)
     }
 }
@@ -116,6 +140,7 @@ impl fmt::Display for Row {
         let shape: Vec<_> = self.shape.iter().map(usize::to_string).collect();
         let inverse = if self.inverse { ":inverse" } else { "" };
         let in_place = if self.in_place { ":in-place" } else { "" };
-        write!(f, "{kind}{bits}:{}{inverse}{in_place}", shape.join("x"))
+        let cosine = self.cosine.map_or(String::new(), |number| format!(":dct{number}"));
+        write!(f, "{kind}{bits}:{}{cosine}{inverse}{in_place}", shape.join("x"))
     }
 }

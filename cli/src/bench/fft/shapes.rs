@@ -37,6 +37,12 @@ pub const PROGRAMS: &str = "
     r32:96x96x96 r32:360x360x360 r32:360x360x360:inverse r32:512x512x512
     c64:180x180x180 c32:400x400x400";
 
+/// Cosine transforms of blocks, lines, images and a volume.
+pub const COSINES: &str = "
+    r32:8x8:dct2 r32:64:dct2 r32:256:dct2 r32:1000:dct2 r32:1024:dct2 r32:4096:dct2 r32:65536:dct2
+    r32:512x512:dct2 r32:1080x1920:dct2 r32:256x256x256:dct2 r32:1024:dct3 r32:512x512:dct3
+    r32:1024:dct4 r32:512x512:dct4 r32:1025:dct1 r32:1024:dct1 r32:513x513:dct1";
+
 /// The rows on which a CPU device is set beside libraries for CPUs.
 pub const CPU: &str = "c32:256 c32:1000 c32:1024 c32:4096 c32:512x512";
 
@@ -57,7 +63,7 @@ pub fn drawn(seed: u64) -> Vec<Row> {
             _ => (rng.u8(..4) == 0, true, smooth_shape(rng.u8(1..=2), rng)),
         };
         let (inverse, in_place) = (rng.u8(..3) == 0, rng.u8(..3) == 0 && !real);
-        let row = Row { real, double, shape, inverse, in_place };
+        let row = Row { real, cosine: None, double, shape, inverse, in_place };
         if !rows.contains(&row) {
             rows.push(row);
         }

@@ -134,7 +134,8 @@ impl<T: Real, const D: usize> Data<T, D> {
         };
         let (double, shape) = (size_of::<T>() == 8, self.lattice.box_shape().to_vec());
         let bound =
-            Row { real: false, double, shape, inverse: false, in_place: false }.error_bound();
+            Row { real: false, cosine: None, double, shape, inverse: false, in_place: false }
+                .error_bound();
         Ok(record.timed(seconds).described(&fft.describe()).with_error(error, bound))
     }
 }
