@@ -138,6 +138,16 @@ impl Untyped for Runner {
     }
 }
 
+/// Copies the counts of the bins alone. Each histogram has one more before them and two after.
+pub fn copy_bins(counts: &DeviceCounts, mut rows: ViewMut<'_, u64>) -> Result<()> {
+    let bins = counts.bins();
+    let len = counts.view().len() / (bins + 3) * bins;
+    if rows.len() != len {
+        return Err(Error::wrong_length("the output", len, rows.len()));
+    }
+    rows.copy_rows(counts.view().view(1..)?, bins, bins + 3)
+}
+
 /// A histogram whose output is a row of `u64` for each image, with the counts of its bins alone.
 pub struct Bins<T> {
     histogram: Histogram<T>,
@@ -167,10 +177,10 @@ impl<T: Countable> Untyped for Bins<T> {
         let counts = kept.insert(counts);
         self.histogram
             .count_into(View::new(from.allocation, queue, from.offset, from.len), counts)?;
-        // A row of counts has one before its bins and two after, which stay behind.
-        let mut rows =
-            ViewMut::assume_exclusive(View::new(to.allocation, queue, to.offset, to.len));
-        rows.copy_rows(counts.view().view(1..)?, bins, bins + 3)
+        copy_bins(
+            counts,
+            ViewMut::assume_exclusive(View::new(to.allocation, queue, to.offset, to.len)),
+        )
     }
 
     fn description(&self) -> Description {

@@ -234,6 +234,26 @@
 #define CLSPECTRA_COMPLEX_F64 10
 
 /**
+ * Order of a pixel's channels: red, green, blue.
+ */
+#define CLSPECTRA_RGB 1
+
+/**
+ * Order: blue, green, red.
+ */
+#define CLSPECTRA_BGR 2
+
+/**
+ * Order: red, green, blue, and alpha, which is ignored.
+ */
+#define CLSPECTRA_RGBA 3
+
+/**
+ * Order: blue, green, red, and alpha, which is ignored.
+ */
+#define CLSPECTRA_BGRA 4
+
+/**
  * Device: the one that the environment variable CLSPECTRA_DEVICE names, or else the best.
  */
 #define CLSPECTRA_DEFAULT_DEVICE -1
@@ -346,6 +366,87 @@ int32_t clspectra_histogram_f64(const double *samples,
                                 uint64_t counts_len);
 
 /**
+ * Writes the sum of the weights in each bin of clspectra_histogram_f32. There is a weight for each
+ * sample. Each sum is exact until it is rounded once, so it is the same in every run.
+ */
+int32_t clspectra_weighted_histogram_f32(const float *samples,
+                                         uint64_t samples_len,
+                                         const float *weights,
+                                         uint64_t weights_len,
+                                         int32_t bins,
+                                         double low,
+                                         double high,
+                                         double *sums,
+                                         uint64_t sums_len);
+
+/**
+ * As clspectra_weighted_histogram_f32, for doubles.
+ */
+int32_t clspectra_weighted_histogram_f64(const double *samples,
+                                         uint64_t samples_len,
+                                         const double *weights,
+                                         uint64_t weights_len,
+                                         int32_t bins,
+                                         double low,
+                                         double high,
+                                         double *sums,
+                                         uint64_t sums_len);
+
+/**
+ * Writes `x_bins` rows of `y_bins` counts of the points (x, y), as numpy.histogram2d. Each axis has
+ * the bins of clspectra_histogram_f32, and there are up to 2^24 counts in all.
+ */
+int32_t clspectra_histogram2d_f32(const float *x,
+                                  uint64_t x_len,
+                                  const float *y,
+                                  uint64_t y_len,
+                                  int32_t x_bins,
+                                  double x_low,
+                                  double x_high,
+                                  int32_t y_bins,
+                                  double y_low,
+                                  double y_high,
+                                  uint64_t *counts,
+                                  uint64_t counts_len);
+
+/**
+ * As clspectra_histogram2d_f32, for doubles.
+ */
+int32_t clspectra_histogram2d_f64(const double *x,
+                                  uint64_t x_len,
+                                  const double *y,
+                                  uint64_t y_len,
+                                  int32_t x_bins,
+                                  double x_low,
+                                  double x_high,
+                                  int32_t y_bins,
+                                  double y_low,
+                                  double y_high,
+                                  uint64_t *counts,
+                                  uint64_t counts_len);
+
+/**
+ * Writes the counts of pixels by their BT.601 brightness, in `bins` even bins from 0 to 256.
+ * `order`, such as CLSPECTRA_RGB, names a pixel's channels, and `samples_len` counts them all.
+ */
+int32_t clspectra_brightness_histogram_u8(const uint8_t *samples,
+                                          uint64_t samples_len,
+                                          int32_t order,
+                                          int32_t bins,
+                                          uint64_t *counts,
+                                          uint64_t counts_len);
+
+/**
+ * As clspectra_brightness_histogram_u8, for 16 bits, with bins from 0 to 65536.
+ */
+int32_t clspectra_brightness_histogram_u16(const uint16_t *samples,
+                                           uint64_t samples_len,
+                                           int32_t order,
+                                           int32_t bins,
+                                           uint64_t *counts,
+                                           uint64_t counts_len);
+
+/**
  * Plans `batch` unscaled transforms on the current device. The parameters are cufftPlanMany's.
  *
  * `n` holds `rank` lengths, outermost first, and `rank` is 1 to 8. A half spectrum has
@@ -394,6 +495,17 @@ int32_t clspectra_plan_histogram(clspectra_plan *plan,
                                  double high,
                                  int32_t element,
                                  int32_t batch);
+
+/**
+ * Plans `batch` histograms as clspectra_brightness_histogram_u8 counts them, each of `samples_len`
+ * samples of CLSPECTRA_U8 or CLSPECTRA_U16. The output is `batch` rows of `bins` uint64_t counts.
+ */
+int32_t clspectra_plan_brightness_histogram(clspectra_plan *plan,
+                                            uint64_t samples_len,
+                                            int32_t order,
+                                            int32_t bins,
+                                            int32_t element,
+                                            int32_t batch);
 
 /**
  * Gives the least lengths of a plan's input and output, out of place, each in its own elements.

@@ -94,5 +94,14 @@ pub const CLSPECTRA_COMPLEX_F32: i32 = 9;
 /// Element: two doubles, the real part and then the imaginary part.
 pub const CLSPECTRA_COMPLEX_F64: i32 = 10;
 
+/// Order of a pixel's channels: red, green, blue.
+pub const CLSPECTRA_RGB: i32 = 1;
+/// Order: blue, green, red.
+pub const CLSPECTRA_BGR: i32 = 2;
+/// Order: red, green, blue, and alpha, which is ignored.
+pub const CLSPECTRA_RGBA: i32 = 3;
+/// Order: blue, green, red, and alpha, which is ignored.
+pub const CLSPECTRA_BGRA: i32 = 4;
+
 /// Device: the one that the environment variable CLSPECTRA_DEVICE names, or else the best.
 pub const CLSPECTRA_DEFAULT_DEVICE: i32 = -1;

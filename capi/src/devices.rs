@@ -22,6 +22,7 @@ pub(crate) enum Key {
     Spectrum { code: i32, len: usize },
     Convolution { element: i32, mode: i32, len: usize, filter: Vec<u8> },
     Histogram { element: i32, len: usize, bins: i32, range: [f64; 2] },
+    Brightness { element: i32, order: i32, len: usize, bins: i32 },
 }
 
 pub(crate) struct Current {

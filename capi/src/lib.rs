@@ -19,6 +19,8 @@ mod work;
 // The exported functions, in the order of the header.
 mod one_call;
 
+mod histograms;
+
 mod planning;
 
 mod running;

@@ -198,7 +198,7 @@ unsafe fn histogram<T>(
 }
 
 /// What the plan keeps is in proportion to `bytes`.
-unsafe fn run(
+pub(crate) unsafe fn run(
     key: Key,
     recipe: impl FnOnce() -> Result<Recipe>,
     [input, output]: [HostArray<'_>; 2],
@@ -215,7 +215,7 @@ unsafe fn run(
 
 /// Were all lengths given in bytes, the output would pass as merely longer than needed, and the
 /// inputs would be read past their ends. `results` gives the output's length for such inputs.
-fn check_not_bytes<In, Out, const INPUTS: usize>(
+pub(crate) fn check_not_bytes<In, Out, const INPUTS: usize>(
     inputs: [usize; INPUTS],
     (name, given): (&str, u64),
     needed: usize,

@@ -101,6 +101,24 @@ pub unsafe extern "C" fn clspectra_plan_histogram(
     })
 }
 
+/// Plans `batch` histograms as clspectra_brightness_histogram_u8 counts them, each of `samples_len`
+/// samples of CLSPECTRA_U8 or CLSPECTRA_U16. The output is `batch` rows of `bins` uint64_t counts.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clspectra_plan_brightness_histogram(
+    plan: *mut Handle,
+    samples_len: u64,
+    order: i32,
+    bins: i32,
+    element: i32,
+    batch: i32,
+) -> i32 {
+    guard("clspectra_plan_brightness_histogram", || {
+        // SAFETY: the header's rules.
+        let (plan, batch) = (unsafe { Slot::new("plan", plan) }?, size("batch", batch, 0)?);
+        make(plan, Recipe::brightness(element, order, samples_len, bins, batch)?)
+    })
+}
+
 /// Gives the least lengths of a plan's input and output, out of place, each in its own elements.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clspectra_plan_lengths(

@@ -7,7 +7,7 @@ it works on where they lie. `clspectra.fft` has the transforms, and is a backend
 from . import _drivers, _native, fft
 from ._convolution import fftconvolve
 from ._device import Device, devices, set_device
-from ._histogram import histogram
+from ._histogram import bincount, histogram, histogram2d, histogramdd
 from ._pipeline import Pipeline
 from ._plan import Plan, clear_cache
 from ._spectrogram import spectrogram
@@ -16,11 +16,14 @@ __all__ = [
     "Device",
     "Pipeline",
     "Plan",
+    "bincount",
     "clear_cache",
     "devices",
     "fft",
     "fftconvolve",
     "histogram",
+    "histogram2d",
+    "histogramdd",
     "set_device",
     "spectrogram",
 ]

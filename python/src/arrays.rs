@@ -93,7 +93,7 @@ impl Span {
 pub struct Bytes(PyBuffer<u8>);
 
 impl Bytes {
-    fn as_slice(&self) -> Result<&[u8]> {
+    pub fn as_slice(&self) -> Result<&[u8]> {
         let len = self.contiguous_len()?;
         // SAFETY: the buffer has so many bytes. As with NumPy's own functions, other threads must
         // not write an array that a call is using.
@@ -102,6 +102,16 @@ impl Bytes {
 
     pub fn to_vec<E: Element>(&self) -> Result<Vec<E>> {
         Ok(copied(self.as_slice()?)?)
+    }
+
+    /// Waits for `buffer`, and copies it to these bytes, which are a new array of its size.
+    pub fn read_from<E: Element>(&mut self, buffer: &Buffer<E>) -> Result<()> {
+        let (start, len) = (self.start().cast::<E>(), self.contiguous_len()? / size_of::<E>());
+        if self.0.readonly() || start.is_null() || !start.is_aligned() {
+            return Err(Error::value("the output must be writable and aligned"));
+        }
+        // SAFETY: as in `as_slice`, and the bytes are writable, aligned, and no other array's.
+        Ok(buffer.read_into(unsafe { slice::from_raw_parts_mut(start, len) })?)
     }
 
     /// The bytes of an input and of an output.

@@ -20,6 +20,10 @@ pub fn runs() -> u64 {
     RUNS.load(Ordering::Relaxed)
 }
 
+pub fn count_run() {
+    RUNS.fetch_add(1, Ordering::Relaxed);
+}
+
 /// A compiled plan on its device's queue.
 #[pyclass(frozen, module = "clspectra._native")]
 pub struct Plan(Owned<(Device, Box<dyn Untyped>)>);
@@ -70,7 +74,7 @@ impl Plan {
                 Err(Error::value("the input and the output must both be on the device, or neither"))
             }
         })?;
-        RUNS.fetch_add(1, Ordering::Relaxed);
+        count_run();
         Ok(())
     }
 }

@@ -198,7 +198,7 @@ def test_histograms_that_numpy_counts(upload):
         np.testing.assert_array_equal(
             clspectra.histogram(x, **options)[0], np.histogram(x, **options)[0]
         )
-    with pytest.raises(NotImplementedError, match="no weights"):
+    with pytest.raises(NotImplementedError, match="weights of float32"):
         clspectra.histogram(upload(x), weights=x)
 
 

@@ -80,6 +80,11 @@ impl DeviceCounts {
         self.totals.view()
     }
 
+    #[cfg(feature = "interop")]
+    pub(crate) fn bins(&self) -> usize {
+        self.form.grid.bins()
+    }
+
     /// Sets every count to zero.
     pub fn clear(&mut self) -> Result<()> {
         self.totals.clear(&self.queue)

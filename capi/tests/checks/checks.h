@@ -36,6 +36,7 @@ cl_mem upload(struct opencl cl, const void *data, size_t bytes);
 void download(struct opencl cl, cl_mem buffer, void *data, size_t bytes);
 
 void check_one_calls(void);
+void check_histograms(void);
 void check_refusals(void);
 void check_transforms(void);
 void check_queues(void);

@@ -22,6 +22,7 @@ int main(int count, char **arguments) {
     printf("on %s\n", name);
 
     check_one_calls();
+    check_histograms();
     check_refusals();
     check_transforms();
     check_queues();
