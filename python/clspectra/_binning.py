@@ -44,7 +44,9 @@ def suits_device(axes: Sequence[HostArray], dtype: Dtype) -> bool:
     return all(map(suits, axes)) and math.prod(len(edges) - 1 for edges in axes) <= MOST_BINS
 
 
-def countable(place: Place, x: Array, dtype: Dtype | None = None, in_any_order: bool = False) -> Array:
+def countable(
+    place: Place, x: Array, dtype: Dtype | None = None, in_any_order: bool = False
+) -> Array:
     """The same values without gaps, in `dtype` or their own type, if the device counts that."""
     x = place.readable(x)
     dtype = x.dtype if dtype is None or dtype not in COUNTABLE else dtype
@@ -52,7 +54,12 @@ def countable(place: Place, x: Array, dtype: Dtype | None = None, in_any_order: 
         x = x.ravel("K")
     if dtype in COUNTABLE and not is_on_device(x):
         return place.conform(x, dtype)
-    if dtype in COUNTABLE and x.dtype == dtype and x.flags.forc and (in_any_order or x.flags.c_contiguous):
+    if (
+        dtype in COUNTABLE
+        and x.dtype == dtype
+        and x.flags.forc
+        and (in_any_order or x.flags.c_contiguous)
+    ):
         return x
     return place.conform(x, np.promote_types(dtype, "f4"))
 
@@ -95,7 +102,9 @@ def tabulate(
 
 def finite_range(place: Place, x: Array) -> tuple[float, float]:
     """Of the finite values of a countable pyopencl array. Equal ends move apart by 0.5 each way."""
-    return place.in_order([x], partial(_native.finite_range, place.device, x.dtype.name, memory_of(x)))
+    return place.in_order(
+        [x], partial(_native.finite_range, place.device, x.dtype.name, memory_of(x))
+    )
 
 
 def ends_of(place: Place, x: Array) -> tuple[Any, Any]:

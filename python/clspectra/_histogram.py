@@ -73,7 +73,9 @@ def histogram(
         return by_numpy(edges if isinstance(bins, str) else bins)
 
     samples = countable(place, samples, in_any_order=weights is None)
-    counts = tabulate(place, [samples], [edges], weights, None if weights is None else weights.dtype)
+    counts = tabulate(
+        place, [samples], [edges], weights, None if weights is None else weights.dtype
+    )
     if is_fitted and weights is None and counts.get().sum() != samples.size:
         raise ValueError("autodetected range is not finite")
     return (density_of(counts, [edges]) if density else counts), edges
@@ -121,7 +123,9 @@ def histogramdd(
     ):
         return by_numpy()
 
-    common = dtype if all(array.dtype == dtype for array in arrays) else np.promote_types(dtype, "f4")
+    common = (
+        dtype if all(array.dtype == dtype for array in arrays) else np.promote_types(dtype, "f4")
+    )
     arrays = [countable(place, array, common) for array in arrays]
     counts = tabulate(place, arrays, edges, weights, np.dtype("f8"))
     return (density_of(counts, edges) if density else place.readable(counts)), edges

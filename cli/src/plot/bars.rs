@@ -5,8 +5,8 @@ use std::io::Write;
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::Bars;
 use super::canvas::{self, Canvas, Ruler};
+use super::{Bars, Series};
 
 impl Bars<'_> {
     pub fn write_png(&self, file: impl Write) -> Result<()> {
@@ -14,9 +14,16 @@ impl Bars<'_> {
     }
 
     fn draw(&self, canvas: &Canvas) -> Result<()> {
-        let peak = self.series.iter().flat_map(|series| series.counts).copied().max().unwrap_or(0);
+        let ranges = self.series.iter().map(Series::range);
+        let (low, high) =
+            ranges.fold((0.0, 0.0), |(low, high), it| (it.0.min(low), it.1.max(high)));
         let x = Ruler::new(self.quantity, self.range());
-        let y = Ruler::of_counts(self.unit, peak + peak / 20 + 1);
+        let y = match self.series.iter().all(Series::is_whole) {
+            true => Ruler::of_counts(self.unit, (high * 1.05) as u64 + 1),
+            false => {
+                Ruler::new(self.unit, ((low * 1.05).max(f64::MIN), (high * 1.05).min(f64::MAX)))
+            }
+        };
         let mut chart = canvas::chart(canvas, &self.title, &x, &y)?;
 
         let width = chart.plotting_area().dim_in_pixel().0 as usize;
@@ -25,10 +32,12 @@ impl Bars<'_> {
             let colour = canvas::colour(number, self.series.len());
             let columns = self.columns(series, width).into_iter().enumerate();
             let steps = columns.flat_map(|(i, height)| {
-                [i, i + 1].map(|side| (x.part_way(side, width), y.place(height as f64)))
+                [i, i + 1].map(|side| (x.part_way(side, width), y.place(height)))
             });
             chart
-                .draw_series(AreaSeries::new(steps, 0.0, colour.mix(opacity)).border_style(colour))?
+                .draw_series(
+                    AreaSeries::new(steps, y.place(0.0), colour.mix(opacity)).border_style(colour),
+                )?
                 .label(&series.name)
                 .legend(canvas::swatch(colour));
         }

@@ -1,4 +1,4 @@
-//! Decibels over two labelled axes, as colours in a PNG plot.
+//! Values over two labelled axes, as colours in a PNG plot.
 
 use std::io::Write;
 use std::ops::Range;
@@ -19,19 +19,29 @@ pub struct Heat<'a> {
     up: Scale,
     /// What the colours stand for.
     quantity: &'a str,
+    /// What is shown of a value, and over which range.
+    level: fn(f64) -> f64,
+    shading: Shading,
     /// For each row of pixels from the bottom up, the greatest power in each pixel, so that no
     /// click or tone is lost.
     peaks: Vec<Vec<f64>>,
 }
 
 impl<'a> Heat<'a> {
+    /// For powers, which are shown in decibels.
     pub fn new(title: String, across: Scale, up: Scale, quantity: &'a str) -> Result<Self> {
-        let mut heat = Self { title, across, up, quantity, peaks: Vec::new() };
+        let (level, shading) = (|power: f64| 10.0 * power.log10(), Shading::Decibels);
+        let mut heat = Self { title, across, up, quantity, level, shading, peaks: Vec::new() };
         // The labels decide how much room is left.
         let (_, (width, height)) =
             canvas::paint(|canvas| Ok(heat.draw_axes(canvas)?.0.dim_in_pixel()))?;
-        heat.peaks = vec![vec![0.0; width as usize]; height as usize];
+        heat.peaks = vec![vec![f64::NEG_INFINITY; width as usize]; height as usize];
         Ok(heat)
+    }
+
+    /// Shows `level` of each value instead, over the whole range of the levels.
+    pub fn showing(self, level: fn(f64) -> f64) -> Self {
+        Self { level, shading: Shading::Stretched, ..self }
     }
 
     /// Takes in some points across. `powers` gives theirs for a point up.
@@ -64,10 +74,10 @@ impl<'a> Heat<'a> {
 
     fn draw(&self, canvas: &Canvas) -> Result<()> {
         let (area, right) = self.draw_axes(canvas)?;
-        let decibels = |power: &f64| 10.0 * power.log10();
-        let range = Shading::Decibels.range(self.peaks.iter().flatten().map(decibels));
+        let level = |value: &f64| (self.level)(*value);
+        let range = self.shading.range(self.peaks.iter().flatten().map(level));
         for (y, peaks) in (0..).zip(self.peaks.iter().rev()) {
-            for (x, level) in (0..).zip(peaks.iter().map(decibels)) {
+            for (x, level) in (0..).zip(peaks.iter().map(level)) {
                 area.draw_pixel((x, y), &ViridisRGB::get_color(share(level, range)))?;
             }
         }

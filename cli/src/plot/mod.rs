@@ -17,15 +17,35 @@ pub struct Bars<'a> {
     pub quantity: &'a str,
     /// What is counted, in the plural.
     pub unit: &'a str,
-    /// One more than each series has counts.
+    /// One more than each series has heights.
     pub edges: &'a [f64],
-    pub series: &'a [Series<'a>],
+    pub series: &'a [Series],
 }
 
 /// One histogram.
-pub struct Series<'a> {
+pub struct Series {
     pub name: String,
-    pub counts: &'a [u64],
+    pub heights: Vec<f64>,
+}
+
+impl Series {
+    pub fn of_counts(name: String, counts: &[u64]) -> Self {
+        Self { name, heights: counts.iter().map(|&count| count as f64).collect() }
+    }
+
+    /// From the least finite height to the greatest, with 0 between them. It is never empty.
+    fn range(&self) -> (f64, f64) {
+        Shading::Stretched.range(self.heights.iter().copied().chain([0.0]))
+    }
+
+    fn is_whole(&self) -> bool {
+        self.heights.iter().all(|height| height.fract() == 0.0 && (0.0..1e15).contains(height))
+    }
+}
+
+/// The one that is farther from 0. NaN is never.
+fn taller(height: f64, other: f64) -> f64 {
+    if other.abs() > height.abs() { other } else { height }
 }
 
 impl Bars<'_> {
@@ -34,15 +54,15 @@ impl Bars<'_> {
     }
 
     /// The height of the tallest bar in each of `width` equal columns, so that no peak is lost.
-    fn columns(&self, series: &Series, width: usize) -> Vec<u64> {
+    fn columns(&self, series: &Series, width: usize) -> Vec<f64> {
         let (low, high) = self.range();
         // Halves, since the range itself may overflow.
         let column = |edge: f64| (edge / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0) * width as f64;
-        let mut columns = vec![0; width];
-        for (bin, &count) in self.edges.windows(2).zip(series.counts) {
+        let mut columns = vec![0.0; width];
+        for (bin, &bar) in self.edges.windows(2).zip(&series.heights) {
             let first = (column(bin[0]).round() as usize).min(width - 1);
             let end = (column(bin[1]).round() as usize).clamp(first + 1, width);
-            columns[first..end].iter_mut().for_each(|height| *height = count.max(*height));
+            columns[first..end].iter_mut().for_each(|height| *height = taller(*height, bar));
         }
         columns
     }
@@ -83,10 +103,10 @@ mod tests {
 
     #[test]
     fn columns_keep_peaks_and_follow_uneven_edges() {
-        let series = [Series { name: String::new(), counts: &[3, 9, 1] }];
+        let series = [Series { name: String::new(), heights: vec![3.0, -9.0, 1.0] }];
         let edges = [0.0, 1.0, 1.01, 4.0];
         let bars =
             Bars { title: String::new(), quantity: "", unit: "", edges: &edges, series: &series };
-        assert_eq!(bars.columns(&series[0], 4), [3, 9, 1, 1]);
+        assert_eq!(bars.columns(&series[0], 4), [3.0, -9.0, 1.0, 1.0]);
     }
 }

@@ -142,3 +142,43 @@ fn the_png_plot_has_bars_to_scale_and_labels_whatever_the_range() {
         assert_labelled(&plot);
     }
 }
+
+#[test]
+fn weights_are_added_up_exactly() {
+    let folder = doubles(&[0.0, 0.1, 0.2, 2.0, 7.0]);
+    folder.write("w.npy", npy("<f4", &[5], &[1e30_f32, 0.5, -1e30, -3.0, 9.0]));
+    let flags = "histogram in.npy --weights w.npy --bins 2 --range 0,2";
+    let (plot, remarks) = folder.run(flags);
+    assert!(plot.contains("weighted by w.npy") && plot.contains(" -3 └"), "{plot}");
+    assert!(remarks.contains("1 above it"), "{remarks}");
+    folder.run(&format!("{flags} -o out.csv"));
+    assert_eq!(folder.text("out.csv"), "low,high,sum\n0,1,0.5\n1,2,-3\n");
+    assert_labelled(&folder.picture("histogram in.npy --weights w.npy --bins 2"));
+
+    folder.write("short.npy", npy("<f4", &[4], &[0_f32; 4]));
+    folder.refuses("histogram in.npy --weights short.npy", "has the shape [4], but in.npy has [5]");
+}
+
+#[test]
+fn two_inputs_give_a_joint_histogram() {
+    let (folder, bytes) = picture(ExtendedColorType::L8);
+    let other = Vec::from_iter(bytes.iter().rev().map(|byte| byte / 2));
+    folder.write("other.png", encode(ImageFormat::Png, ExtendedColorType::L8, &other));
+    let flags = "histogram in.png --joint other.png --bins 8 --joint-bins 4";
+    let result = folder.result(flags);
+    let bins = bytes.iter().zip(&other).map(|(x, y)| u32::from(x / 32 * 4 + y / 64));
+    assert_eq!((&result.shape[..], result.counts()), (&[8, 4][..], tally(32, bins)));
+
+    folder.run(&format!("{flags} -o out.csv"));
+    let start = format!(
+        "low,high,joint_low,joint_high,count\n0,32,0,64,{}\n0,32,64,128,",
+        result.counts()[0]
+    );
+    assert!(folder.text("out.csv").starts_with(&start));
+    // The second image is dark, so the upper half of the map is empty.
+    let (plot, _) = folder.run(flags);
+    let shaded = plot.lines().skip(1).take(20).map(|line| line.contains(['▓', '█']));
+    assert!(shaded.eq((0..20).map(|row| row >= 10)), "{plot}");
+    assert_labelled(&folder.picture(flags));
+    folder.refuses("histogram in.png --joint other.png --bins 5000", "5000x5000 bins are too many");
+}

@@ -1,5 +1,7 @@
 //! `clspectra histogram`
 
+mod paired;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -32,6 +34,18 @@ pub struct Options {
     /// Count each channel of an image or a recording apart
     #[arg(long)]
     per_channel: bool,
+    /// Add up this file's values, which has the input's shape, instead of counting
+    #[arg(long, value_name = "FILE", conflicts_with = "per_channel")]
+    weights: Option<PathBuf>,
+    /// A second input of the same shape, for a histogram of both along two axes
+    #[arg(long, value_name = "IN2", conflicts_with_all = ["per_channel", "edges"])]
+    joint: Option<PathBuf>,
+    /// The second input's number of bins [default: as --bins]
+    #[arg(long, value_name = "N", requires = "joint", allow_negative_numbers = true)]
+    joint_bins: Option<usize>,
+    /// The second input's first and last edge [default: its own, chosen as for --range]
+    #[arg(long, value_name = "LO,HI", requires = "joint", value_parser = parse_range, allow_hyphen_values = true)]
+    joint_range: Option<(f64, f64)>,
 }
 
 #[derive(Clone, Copy)]
@@ -55,6 +69,9 @@ impl Options {
         let output = self.destination.as_deref().map(|path| Output::prepare(path, &FORMATS));
         let output = output.transpose()?;
         let edges = self.edges.as_deref().map(read_edges).transpose()?;
+        if self.weights.is_some() || self.joint.is_some() {
+            return paired::run(&self, edges, output, device);
+        }
         let mut input = self.input.read()?;
         if let (Input::Picture(picture), false) = (&input, self.per_channel) {
             picture.warn_of_lost_channels();
@@ -65,7 +82,7 @@ impl Options {
         let counter = Counter { options: &self, edges, device };
         let histograms = progress::spin("counting", || counter.count(input))?;
         let series: Vec<Series> = (names.into_iter().zip(&histograms))
-            .map(|(name, counts)| Series { name, counts: counts.bins() })
+            .map(|(name, counts)| Series::of_counts(name, counts.bins()))
             .collect();
         let file_name = self.input.name();
         let total: u64 = histograms.iter().map(Counts::total).sum();
@@ -79,8 +96,8 @@ impl Options {
         match output {
             None => output::print(&plot::terminal::draw(&bars))?,
             Some((output, format)) => output.write(|file| match format {
-                Format::Npy => npy::write(file, &self.to_array(&series)),
-                Format::Csv => csv::write(file, bars.edges, &series),
+                Format::Npy => npy::write(file, &self.to_array(&histograms)),
+                Format::Csv => csv::write(file, &[bars.edges], &series),
                 Format::Png => bars.write_png(file),
             })?,
         }
@@ -125,10 +142,10 @@ impl Options {
         }
     }
 
-    fn to_array(&self, series: &[Series]) -> Array {
-        let bins = series[0].counts.len();
-        let shape = if self.per_channel { vec![series.len(), bins] } else { vec![bins] };
-        Array::new(shape, Vec::from_iter(series.iter().flat_map(|s| s.counts).copied()))
+    fn to_array(&self, histograms: &[Counts]) -> Array {
+        let bins = histograms[0].bins().len();
+        let shape = if self.per_channel { vec![histograms.len(), bins] } else { vec![bins] };
+        Array::new(shape, Vec::from_iter(histograms.iter().flat_map(Counts::bins).copied()))
     }
 }
 
