@@ -33,7 +33,7 @@ from .results import (
     Record,
     Results,
 )
-from .targets import PIPELINE_SPEED_UPS
+from .targets import CUB_SPEED_UPS, PIPELINE_SPEED_UPS
 
 # The peers have rows of their own in these, which need none of ours.
 PEER_SECTIONS = ("copy", "planning", "pipelines", PYTHON)
@@ -78,7 +78,7 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
         jobs.append(Job("vkfft", given, lambda peer, rows: peer.cold_plan(setup, rows)))
     if CUB in peers and "histogram" in sections:
         counted = [row for row in results.of("histogram") if row.library == OURS]
-        given = [row.same_work(CUB) for row in counted if not row.name.startswith("luma")]
+        given = [row.same_work(CUB) for row in counted if row.name in CUB_SPEED_UPS]
         given += [Record("histogram", "read", CUDA, bytes=setup["bytes"])]
         jobs.append(Job("cub", given, lambda peer, rows: peer.measure(setup, rows)))
     if PYTHON in sections:

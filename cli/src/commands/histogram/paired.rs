@@ -187,7 +187,7 @@ fn write_heat_map(
         });
     let mut heat = match is_weighted {
         true => Heat::new(title, across, up, "sum of weights")?.showing(|sum| sum),
-        false => Heat::new(title, across, up, "log10 of the count")?.showing(f64::log10),
+        false => Heat::new(title, across, up, "log10 (1 + count)")?.showing(|n| (1.0 + n).log10()),
     };
     let rows = Vec::from_iter(
         (0..up.len).map(|y| Vec::from_iter(series.heights[y..].iter().step_by(up.len).copied())),
