@@ -32,19 +32,41 @@ STORE_MAGNITUDE = (
     STORE + "{ ((float *)array)[offset] = sqrtf(value.x * value.x + value.y * value.y); }"
 )
 
+CHANNELS = 3
+# In place. Each thread takes one frequency of every channel, so each array is read once.
+MIX = """
+extern "C" __global__ void mix(float2 *spectra, const float2 *__restrict__ matrix, int points) {
+    const int at = blockIdx.x * blockDim.x + threadIdx.x;
+    if (at >= points) return;
+    float2 x[CHANNELS];
+    for (int j = 0; j < CHANNELS; j++) x[j] = spectra[j * points + at];
+    for (int i = 0; i < CHANNELS; i++) {
+        float2 sum = {0, 0};
+        for (int j = 0; j < CHANNELS; j++) {
+            const float2 weight = matrix[(i * CHANNELS + j) * points + at];
+            sum.x += x[j].x * weight.x - x[j].y * weight.y;
+            sum.y += x[j].x * weight.y + x[j].y * weight.x;
+        }
+        spectra[i * points + at] = sum;
+    }
+}
+""".replace("CHANNELS", str(CHANNELS))
+MIX_THREADS = 256
+
 
 def measure(setup: dict[str, Any], rows: list[Record]) -> Iterator[Record]:
     open_device(setup)
-    # At least the largest image, even when little input was asked for.
-    values = random_values(max(setup["bytes"], 8 << 20) // 4, np.dtype("f4")).view("u1")
+    # At least the largest item, even when little input was asked for.
+    values = random_values(max(setup["bytes"], 24 << 20) // 4, np.dtype("f4")).view("u1")
     # A graph cannot be captured from the default stream.
     with cupy.cuda.Stream(non_blocking=True) as stream:
         pipelines = Pipelines(values, stream)
         for row in rows:
             kind, transform = row.name.split(":", 1)
             item = Case.named(transform, batch=1)
-            batch = 1 if kind == "loop" else max(setup["bytes"] // item.input.bytes, 1)
-            case = replace(item, batch=batch)
+            is_alone = kind in ("loop", "matrix")
+            batch = 1 if is_alone else max(setup["bytes"] // item.input.bytes, 1)
+            case = replace(item, batch=CHANNELS if kind == "matrix" else batch)
             record = replace(row, bytes=case.input.bytes, batch=batch, calls=CALLS)
             yield getattr(pipelines, kind)(case, record)
 
@@ -92,6 +114,27 @@ class Pipelines:
 
         record = record.timed(time_calls(call, self.stream.synchronize))
         return checked(record, ((result[items].get(), expected(items)) for items in case.ends()))
+
+    def matrix(self, case: Case, record: Record) -> Record:
+        """Circular convolution of real fields, the case's items, with a matrix of ready spectra."""
+        taps = np.random.default_rng(1).standard_normal((CHANNELS, *case.input.shape), "f4")
+        response = scipy.fft.rfftn(taps, case.shape, norm="forward", workers=-1)
+        source, matrix = case.input.view(self.input), upload(response)
+        spectra, result = self._nans(case.output.shape, "c8"), self._nans(source.shape, "f4")
+        plan, back = make_plan(case, source), make_plan(replace(case, inverse=True), spectra)
+        mix, points = cupy.RawKernel(MIX, "mix"), math.prod(spectra.shape[1:])
+        grid, arguments = math.ceil(points / MIX_THREADS), (spectra, matrix, np.int32(points))
+
+        def call() -> None:
+            plan.fft(source, spectra, cufft.CUFFT_FORWARD)
+            mix((grid,), (MIX_THREADS,), arguments)
+            back.fft(spectra, result, cufft.CUFFT_INVERSE)
+
+        record = record.timed(time_calls(call, self.stream.synchronize))
+        given = scipy.fft.rfftn(self._given(case).astype("f8"), case.shape, workers=-1)
+        sums = (response * given).sum(axis=1)
+        expected = scipy.fft.irfftn(sums, case.shape, norm="forward", workers=-1)
+        return checked(record, [(result.get(), expected)])
 
     def magnitude(self, case: Case, record: Record) -> Record:
         source = case.input.view(self.input)

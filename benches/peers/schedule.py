@@ -71,7 +71,10 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
         jobs.append(Job("cufft", given, lambda peer, rows: peer.plain_copy(setup, rows)))
     if CUFFT in peers and "pipelines" in sections:
         for variant in (SEPARATE, CALLBACKS):
-            given = [Record("pipelines", name, CUFFT, variant) for name in PIPELINE_SPEED_UPS]
+            # A callback sees one element, so it cannot sum across channels in place.
+            left_out = ("matrix",) if variant == CALLBACKS else ()
+            names = [name for name in PIPELINE_SPEED_UPS if not name.startswith(left_out)]
+            given = [Record("pipelines", name, CUFFT, variant) for name in names]
             jobs.append(Job("cufft_pipelines", given, lambda peer, rows: peer.measure(setup, rows)))
     if VKFFT in peers and "planning" in sections:
         given = [Record("planning", "cold", VKFFT)]

@@ -58,6 +58,7 @@ PIPELINE_SPEED_UPS = {
     "loop:c32:256x256": 1 / 1.1,
     "loop:c32:512x512": 1.2,
     "loop:c32:1024x1024": 1.5,
+    "matrix:r32:128x128x128": 1.5,
 }
 PLAN_MILLISECONDS = {"warm-disk": 20.0, "same-process": 1.0}
 HISTOGRAMS = [

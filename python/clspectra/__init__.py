@@ -5,6 +5,7 @@ it works on where they lie. `clspectra.fft` has the transforms, and is a backend
 """
 
 from . import _drivers, _native, fft
+from ._channels import Convolution
 from ._convolution import fftconvolve
 from ._device import Device, devices, set_device
 from ._histogram import bincount, histogram, histogram2d, histogramdd
@@ -13,6 +14,7 @@ from ._plan import Plan, clear_cache
 from ._spectrogram import spectrogram
 
 __all__ = [
+    "Convolution",
     "Device",
     "Pipeline",
     "Plan",

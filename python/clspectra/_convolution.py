@@ -11,6 +11,7 @@ from ._arrays import (
     Array,
     D,
     DeviceArray,
+    Dtype,
     HostArray,
     Shape,
     as_array,
@@ -18,7 +19,7 @@ from ._arrays import (
     floating,
     is_on_device,
 )
-from ._places import Host, memory_of, place_of
+from ._places import Host, Place, memory_of, place_of
 
 Mode: TypeAlias = Literal["full", "same", "valid"]
 Axes: TypeAlias = int | Sequence[int] | None
@@ -64,18 +65,29 @@ def fftconvolve(in1: Array, in2: Array, mode: Mode = "full", axes: Axes = None) 
 
     dtype = np.promote_types(floating(signal.dtype), floating(taps.dtype))
     signal = place.conform(signal, dtype)
-    taps = (place if is_on_device(taps) else Host(place.device)).conform(taps, dtype)
     # The leading axes along which there is one filter count the signals.
     first = next((axis for axis, m in enumerate(taps.shape) if m > 1), signal.ndim - 1)
     shapes = signal.shape[first:] or (1,), taps.shape[first:] or (1,)
-    along = [axis - first for axis in convolved]
-    plan, item = place.in_order(
-        [taps] if is_on_device(taps) else [],
-        lambda: _native.convolution(place.device, dtype.name, shapes, along, mode, memory_of(taps)),
-    )
+    options = _native.ConvolutionOptions(mode, axes=[axis - first for axis in convolved])
+    plan, item = plan_convolution(place, dtype, shapes, taps, options)
     result = place.empty((*signal.shape[:first], *item)[: signal.ndim], dtype, signal)
     place.run(plan, signal, result)
     return result
+
+
+def plan_convolution(
+    place: Place,
+    dtype: Dtype,
+    shapes: tuple[Shape, Shape],
+    taps: Array,
+    options: _native.ConvolutionOptions,
+) -> tuple[_native.Plan, list[int]]:
+    """A plan for a signal and a filter of these shapes, and the shape of its result."""
+    taps = (place if is_on_device(taps) else Host(place.device)).conform(taps, dtype)
+    return place.in_order(
+        [taps] if is_on_device(taps) else [],
+        lambda: _native.convolution(place.device, dtype.name, shapes, options, memory_of(taps)),
+    )
 
 
 def _convolved_axes(signal: Shape, taps: Shape, axes: Axes) -> list[int]:

@@ -9,6 +9,7 @@ from ._steps import Step
 
 __all__ = [
     "VERSION",
+    "ConvolutionOptions",
     "Device",
     "Pipeline",
     "Plan",
@@ -57,6 +58,19 @@ class Pipeline:
     def output_len(self, input_len: int) -> int: ...
     def plan(self, values: Sequence[tuple[str, _Value]]) -> Plan: ...
 
+@final
+class ConvolutionOptions:
+    def __new__(
+        cls,
+        mode: str,
+        *,
+        axes: Sequence[int] | None = None,
+        matrix: tuple[int, int] | None = None,
+        correlate: bool = False,
+        tight: bool = False,
+        measure: bool = False,
+    ) -> Self: ...
+
 def claim_drivers() -> None: ...
 def is_forked() -> bool: ...
 def runs() -> int: ...
@@ -66,9 +80,8 @@ def convolution(
     device: Device,
     dtype: str,
     shapes: tuple[Sequence[int], Sequence[int]],
-    axes: Sequence[int],
-    mode: str,
-    filter: _Memory,
+    options: ConvolutionOptions,
+    filters: _Memory,
 ) -> tuple[Plan, list[int]]: ...
 def histogram(
     device: Device,

@@ -18,7 +18,7 @@ mod plan;
 mod _native {
     #[pymodule_export]
     use crate::{
-        convolution::convolution,
+        convolution::{ConvolutionOptions, convolution},
         device::{Device, devices},
         fft::fft,
         fork::{claim_drivers, is_forked},

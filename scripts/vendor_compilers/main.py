@@ -25,6 +25,7 @@ CASES = """
     dct1:1025 dct1:1024 dct64:64x64
     spectrogram:1024 halves:1024 steps:1024 loop:512x512
     filter:1000 filter:4096 filter:65536 convolution:4096 convolution:512x512
+    periodic:5001 matrix:3x3x128x128x128 matrix:8x64x4096
     reduction:sum reduction:max reduction64:sum reduction64:max
     histogram:u8:256 histogram:i8:256 histogram:luma:256 histogram:rgba:256 histogram:rgb16:1000
     histogram:u16:4096 histogram:u16:65536 histogram:i32:2097152
@@ -42,7 +43,7 @@ QUICK = {
     "gfx1100 bmg": "c32:1024 dct1:17x17 spectrogram:1024 histogram:luma:256",
     "gfx942 gfx1201 mtl lnl mesa-gfx1201": "c32:1080",
     "dg2": "hexagon:2048",
-    "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 hexagon:100 reduction:sum
+    "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 convolution:100 hexagon:100 reduction:sum
         histogram:luma:256 histogram:f32:64x64:squares
         slabs:hexagon fill:16 probe:local profile:all""",
     "sm_90": "c32:512x512 loop:512x512",

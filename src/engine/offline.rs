@@ -60,6 +60,13 @@ fn requests(kind: &str, shape: &[usize]) -> Vec<Request> {
         "convolution" => {
             Convolution::<f32>::builder(shape, vec![31; shape.len()]).mode(Same).requests()
         }
+        "periodic" => {
+            Convolution::<f32>::builder(shape, vec![9; shape.len()]).mode(Circular).requests()
+        }
+        "matrix" => {
+            let builder = Convolution::<f32>::builder(&shape[2..], &shape[2..]).mode(Circular);
+            builder.matrix(shape[0], shape[1]).requests()
+        }
         "spectrogram" => {
             let frames = steps().input::<i16>().hop(shape[0] / 4).window(Window::Hann);
             frames.forward_real().decibels(-100.0).requests()

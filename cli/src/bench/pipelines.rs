@@ -1,4 +1,4 @@
-//! Fused work: convolution, a magnitude spectrum, and the step of a loop on one image.
+//! Fused work: convolution, also across channels, a magnitude spectrum, and the step of a loop on one image.
 
 use std::f64::consts::TAU;
 use std::ops::Range;
@@ -17,7 +17,7 @@ use crate::bench::{Bench, random};
 
 pub const SECTION: &str = "pipelines";
 
-const ROWS: [(Work, &[usize]); 8] = [
+const ROWS: [(Work, &[usize]); 9] = [
     (Work::Convolve, &[1024]),
     (Work::Convolve, &[4096]),
     (Work::Convolve, &[512, 512]),
@@ -26,8 +26,9 @@ const ROWS: [(Work, &[usize]); 8] = [
     (Work::Loop, &[256, 256]),
     (Work::Loop, &[512, 512]),
     (Work::Loop, &[1024, 1024]),
+    (Work::Matrix, &[128, 128, 128]),
 ];
-/// One of each kind.
+/// One of each kind that is soon compiled.
 const QUICK_ROWS: [(Work, &[usize]); 3] = [ROWS[0], ROWS[4], ROWS[5]];
 /// As many as cuFFT's graph holds.
 const LOOP_STEPS: usize = 100;
@@ -36,18 +37,22 @@ const ERROR_BOUND: f64 = 1e-6;
 /// The filter's few taps, which make a direct sum cheap: steps along every axis, and weights.
 const TAPS: [(usize, Complex32); 3] =
     [(0, Complex32::new(0.5, 0.25)), (7, Complex32::new(-1.0, 0.5)), (201, Complex32::I)];
+/// Of the matrix of filters: its inputs, and its outputs.
+const CHANNELS: usize = 3;
 
 #[derive(Clone, Copy)]
 enum Work {
     Convolve,
     Magnitude,
     Loop,
+    Matrix,
 }
 
 enum Plan {
     Convolve(Convolution<Complex32>),
     Magnitude(Pipeline<f32>),
     Loop(Pipeline<f32>),
+    Matrix(Convolution<f32>),
 }
 
 /// Random numbers on the host and on the device, and room for as many.
@@ -62,8 +67,9 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     let rows = if bench.options.quick { &QUICK_ROWS[..] } else { &ROWS };
     bench.report.expect(rows.len());
     let plans: Vec<_> = rows.par_iter().map(|&(work, shape)| plan(&device, work, shape)).collect();
-    // At least the largest image, even when little input was asked for.
-    let len = bench.options.bytes().max(8 << 20) / size_of::<f32>();
+    // At least the largest item, even when little input was asked for.
+    let needs = rows.iter().filter_map(|&(work, shape)| record(bench, work, shape).bytes);
+    let len = needs.fold(bench.options.bytes(), usize::max) / size_of::<f32>();
     let values = random::values(len, |rng| random::centred(rng, 24) as f32);
     let mut data = Data { input: device.upload(&values)?, output: device.zeros(len)?, values };
     for (&(work, shape), plan) in rows.iter().zip(plans) {
@@ -79,14 +85,18 @@ fn record(bench: &Bench, work: Work, shape: &[usize]) -> Record {
         Work::Convolve => ("convolve:c32", 8),
         Work::Magnitude => ("magnitude:r32", 4),
         Work::Loop => ("loop:c32", 8),
+        Work::Matrix => ("matrix:r32", 4 * CHANNELS),
     };
     let item_bytes = element_bytes * shape.iter().product::<usize>();
-    let batch =
-        if matches!(work, Work::Loop) { 1 } else { (bench.options.bytes() / item_bytes).max(1) };
-    let is_real = matches!(work, Work::Magnitude);
-    let transforms = if is_real { batch } else { 2 * batch };
+    let is_alone = matches!(work, Work::Loop | Work::Matrix);
+    let batch = if is_alone { 1 } else { (bench.options.bytes() / item_bytes).max(1) };
+    let (is_real, transforms) = match work {
+        Work::Convolve | Work::Loop => (false, 2 * batch),
+        Work::Magnitude => (true, batch),
+        Work::Matrix => (true, 2 * CHANNELS),
+    };
     let effort = Effort {
-        output_bytes: is_real.then_some(batch * item_bytes / 2),
+        output_bytes: matches!(work, Work::Magnitude).then_some(batch * item_bytes / 2),
         flops: Some(transforms as f64 * transform_flops(shape.iter().product(), is_real)),
         ..Effort::default()
     };
@@ -129,7 +139,35 @@ fn plan(device: &Device, work: Work, shape: &[usize]) -> clspectra::Result<Plan>
             let step = pipeline.forward().multiply(&transfer).inverse().multiply(&screen);
             Plan::Loop(step.repeat(LOOP_STEPS as u64).build(device)?)
         }
+        Work::Matrix => {
+            let mut filters = vec![0.0; CHANNELS * CHANNELS * len];
+            for (number, filter) in filters.chunks_mut(len).enumerate() {
+                let (steps, weight) = matrix_tap(number);
+                filter[shape.iter().fold(0, |outer, side| outer * side + steps)] = weight;
+            }
+            let builder = Convolution::builder(shape, shape).mode(ConvolutionMode::Circular);
+            let builder = builder.matrix(CHANNELS, CHANNELS);
+            Plan::Matrix(builder.build(device, &device.upload(&filters)?)?)
+        }
     })
+}
+
+/// The one tap of the matrix's filter with this number: its steps along every axis, and its weight.
+fn matrix_tap(filter: usize) -> (usize, f32) {
+    (11 * filter, 1.0 / (1 + filter) as f32)
+}
+
+/// What the matrix makes of one signal's channels.
+fn mixed(fields: &[f32], shape: &[usize]) -> Vec<f64> {
+    let len = fields.len() / CHANNELS;
+    let term = |at: usize, input: usize| {
+        let (steps, weight) = matrix_tap(at / len * CHANNELS + input);
+        let (from, _) = shape.iter().rev().fold((0, 1), |(from, stride), side| {
+            (from + (at / stride + side - steps) % side * stride, stride * side)
+        });
+        f64::from(fields[input * len + from]) * f64::from(weight)
+    };
+    (0..fields.len()).map(|at| (0..CHANNELS).map(|input| term(at, input)).sum()).collect()
 }
 
 impl Data {
@@ -168,6 +206,14 @@ impl Data {
                     bench.time(CALLS, || plan.run(signals, output.view_mut(..batch * half)?))?;
                 let expected =
                     ends.map(|number| (item(number, half), magnitudes(&values[item(number, len)])));
+                checked(record, plan.describe(), seconds, error(output, &expected)?, 1)
+            }
+            Plan::Matrix(plan) => {
+                let all = item(0, CHANNELS * len);
+                let fields = input.view(all.clone())?;
+                let seconds =
+                    bench.time(CALLS, || plan.run(fields, output.view_mut(all.clone())?))?;
+                let expected = [(all.clone(), mixed(&values[all], shape))];
                 checked(record, plan.describe(), seconds, error(output, &expected)?, 1)
             }
             Plan::Loop(plan) => {

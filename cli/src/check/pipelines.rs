@@ -17,8 +17,17 @@ pub fn cases() -> Vec<Case> {
         Case::new("pipeline", "f16 magnitude", magnitude),
         Case::new("pipeline", "custom code", custom),
         Case::new("loop", "c32 64x96, 5 steps", repeated),
-        Case::new("convolution", "r32 100 with 29", |device| convolution(device, 100)),
-        Case::new("convolution", "r32 5000 by overlap-save", |device| convolution(device, 5000)),
+        Case::new("convolution", "r32 100 with 29", |device| convolution(device, 100, [1, 1])),
+        Case::new("convolution", "r32 5000 by overlap-save", |device| {
+            convolution(device, 5000, [1, 1])
+        }),
+        Case::new("convolution", "r32 100, 2 x 3 filters", |device| {
+            convolution(device, 100, [2, 3])
+        }),
+        // No tile holds so many channels, so a load sums them.
+        Case::new("convolution", "r32 900, 2 x 40 filters", |device| {
+            convolution(device, 900, [2, 40])
+        }),
         Case::new("reduction", "mean of items", mean),
         Case::new("reduction", "maximum of items", maximum),
         Case::new("reduction", "sum of each item", sum),
@@ -100,18 +109,24 @@ fn repeated(device: &Device) -> Result<Outcome> {
     Ok(Verdict::within(bound, &widen(&data.to_vec()?), &expected).on(&plan.describe()))
 }
 
-fn convolution(device: &Device, len: usize) -> Result<Outcome> {
-    let taps = 29;
-    let (signals, filter) = (real_noise(len * batch(device, len), 8), real_noise(taps, 9));
-    let on_device = device.upload(&real_parts::<f32>(&filter))?;
-    let plan = Convolution::<f32>::builder([len], [taps]).build(device, &on_device)?;
+fn convolution(device: &Device, len: usize, [outputs, inputs]: [usize; 2]) -> Result<Outcome> {
+    let (taps, item) = (29, inputs * len);
+    let signals = real_noise(item * batch(device, item), 8);
+    let filters = real_noise(outputs * inputs * taps, 9);
+    let on_device = device.upload(&real_parts::<f32>(&filters))?;
+    let builder = Convolution::<f32>::builder([len], [taps]).matrix(outputs, inputs);
+    let plan = builder.build(device, &on_device)?;
     let mut output = vec![0.0; plan.output_len(signals.len())?];
     plan.run_host(&real_parts(&signals), &mut output)?;
 
-    let mut expected = vec![Complex64::ZERO; signals.len() / len * (len + taps - 1)];
-    for (signal, result) in signals.chunks(len).zip(expected.chunks_mut(len + taps - 1)) {
-        for (start, x) in signal.iter().enumerate() {
-            result[start..].iter_mut().zip(&filter).for_each(|(sum, tap)| *sum += x * tap);
+    let mut expected = vec![Complex64::ZERO; signals.len() / item * outputs * (len + taps - 1)];
+    let rows = filters.chunks(inputs * taps);
+    let pairs = signals.chunks(item).flat_map(|signal| rows.clone().map(move |row| (signal, row)));
+    for ((signal, row), result) in pairs.zip(expected.chunks_mut(len + taps - 1)) {
+        for (channel, filter) in signal.chunks(len).zip(row.chunks(taps)) {
+            for (start, x) in channel.iter().enumerate() {
+                result[start..].iter_mut().zip(filter).for_each(|(sum, tap)| *sum += x * tap);
+            }
         }
     }
     let found: Vec<Complex64> = output.into_iter().map(|x| f64::from(x).into()).collect();
