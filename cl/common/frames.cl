@@ -58,8 +58,9 @@ INLINE bool find_element(index_t *element, const Frame *frame, const Point *poin
 
 // Runs `body` on each sample `x` that has an `element`.
 #define EACH_IN_FRAME(tile, site, first_map, sizes, several, wraps, stores, x, element, body)                    \
-    POINTWISE_BY_LINE(tile, site, point, x,                                                                      \
-                      Frame frame; find_frame(&frame, locate(first_map, &point), sizes, several, wraps, stores), \
+    POINTWISE_BY_LINE(tile, site, line,                                                                          \
+                      Frame frame; find_frame(&frame, locate(first_map, line), sizes, several, wraps, stores),   \
+                      point, x,                                                                                  \
                       index_t element; if (find_element(&element, &frame, &point, first_map, sizes, wraps)) body)
 
 #define LOAD_FRAME(tile, site, format, buffer, first_map, sizes, several, wraps) \

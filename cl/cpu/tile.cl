@@ -100,15 +100,15 @@ INLINE Point point_up_to(Point point, int deal, int axis, int count, uint number
 #define POINTWISE(tile, site, point, x, body) EACH_SAMPLE(tile, site, point, x, if (in_bounds(site, &point)) { body; })
 #define EVERYWHERE(tile, site, x, body) EACH_SAMPLE(tile, site, point, x, body)
 
-// As POINTWISE, with `once` run beforehand for the line that the samples lie in.
-#define POINTWISE_BY_LINE(tile, site, point, x, once, body)                                            \
-    ROLLED for (int lane = 0; lane < tile->live_lanes; lane++) {                                       \
-        Point point = tile->starts[lane];                                                              \
-        once;                                                                                          \
-        ROLLED for (int number = 0; number < points_up_to(DEAL(site), 0, 0); number++) {               \
-            point = point_up_to(point, DEAL(site), 0, 0, number);                                      \
-            cx held = from_lane(tile->slots + slot_of(&point), lane);                                  \
-            EACH_PART(held, PARTS(site), which, x, point.part = which; if (in_bounds(site, &point)) { body; }) \
-            to_lane(tile->slots + slot_of(&point), lane, held);                                        \
-        }                                                                                              \
+// As POINTWISE, with `once` run beforehand for the `line` that the samples lie in.
+#define POINTWISE_BY_LINE(tile, site, line, once, point, x, body)                        \
+    ROLLED for (int lane = 0; lane < tile->live_lanes; lane++) {                         \
+        const Point *line = tile->starts + lane;                                         \
+        once;                                                                            \
+        ROLLED for (int number = 0; number < points_up_to(DEAL(site), 0, 0); number++) { \
+            const Point holder = point_up_to(*line, DEAL(site), 0, 0, number);           \
+            cx held = from_lane(tile->slots + slot_of(&holder), lane);                   \
+            EACH_PART(held, PARTS(site), which, x, AT_SAMPLE(site, holder, which, point, if (in_bounds(site, &point)) { body; })) \
+            to_lane(tile->slots + slot_of(&holder), lane, held);                         \
+        }                                                                                \
     }

@@ -105,28 +105,34 @@ INLINE cx *register_of(const Tile *tile, const Point *point) { return &tile->reg
 #define EACH_REGISTER(tile, site, point, body) \
     EACH_POINT_IF(tile, DEAL(site), point, !sites[site].checks_line || point.line_exists, body)
 
-// Runs `body` on each sample `x`, within the site's bounds or not.
+// Runs `body` on each sample `x` at its `point`, of the register at HOLDER(point).
 #if HAS_ORDERS
-#define EACH_SAMPLE(tile, site, point, x, body)                                                       \
-    EACH_REGISTER(tile, site, holder, EACH_PART(tile->registers[holder.held], PARTS(site), which, x, { \
-        Point point;                                                                                  \
+#define HOLDER(point) holder
+#define IN_REGISTER(tile, site, point, x, body)                                                             \
+    EACH_PART(tile->registers[holder.held], PARTS(site), which, x, {                                        \
+        Point point;                                                                                        \
         if (find_sample(&point, &holder, site, which, deals[DEAL(site)].count[order_axis(site)])) { body; } \
-    }))
+    })
 #else
-#define EACH_SAMPLE(tile, site, point, x, body) \
-    EACH_REGISTER(tile, site, point, EACH_PART(tile->registers[point.held], PARTS(site), which, x, point.part = which; body))
+#define HOLDER(point) point
+#define IN_REGISTER(tile, site, point, x, body) \
+    EACH_PART(tile->registers[point.held], PARTS(site), which, x, point.part = which; body)
 #endif
+
+// Runs `body` on each sample `x`, within the site's bounds or not.
+#define EACH_SAMPLE(tile, site, point, x, body) EACH_REGISTER(tile, site, HOLDER(point), IN_REGISTER(tile, site, point, x, body))
 
 #define POINTWISE(tile, site, point, x, body) EACH_SAMPLE(tile, site, point, x, if (in_bounds(site, &point)) { body; })
 
-// As POINTWISE, with `once` run beforehand for the line that the samples lie in.
-#define POINTWISE_BY_LINE(tile, site, point, x, once, body)                                             \
-    EACH_BUTTERFLY(tile, DEAL(site), round, point, if (!sites[site].checks_line || point.line_exists) { \
-        once;                                                                                           \
-        EACH(r, RADIX(DEAL(site)), {                                                                    \
-            move_within_butterfly(&point, DEAL(site), round, r);                                        \
-            EACH_PART(tile->registers[point.held], PARTS(site), which, x, point.part = which; if (in_bounds(site, &point)) { body; }) \
-        })                                                                                              \
+// As POINTWISE, with `once` run beforehand for the `line` that the samples lie in.
+#define POINTWISE_BY_LINE(tile, site, line, once, point, x, body)                                      \
+    EACH_BUTTERFLY(tile, DEAL(site), round, HOLDER(point), if (!sites[site].checks_line || HOLDER(point).line_exists) { \
+        const Point *line = &HOLDER(point);                                                            \
+        once;                                                                                          \
+        EACH(r, RADIX(DEAL(site)), {                                                                   \
+            move_within_butterfly(&HOLDER(point), DEAL(site), round, r);                               \
+            IN_REGISTER(tile, site, point, x, if (in_bounds(site, &point)) { body; })                  \
+        })                                                                                             \
     })
 
 // A step that asks no sample where it lies is much less work for the compiler.

@@ -43,8 +43,8 @@ QUICK = {
     "gfx1100 bmg": "c32:1024 dct1:17x17 spectrogram:1024 histogram:luma:256",
     "gfx942 gfx1201 mtl lnl mesa-gfx1201": "c32:1080",
     "dg2": "hexagon:2048",
-    "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 convolution:100 hexagon:100 reduction:sum
-        histogram:luma:256 histogram:f32:64x64:squares
+    "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 hexagon:100 reduction:sum
+        convolution:100 histogram:luma:256 histogram:f32:64x64:squares
         slabs:hexagon fill:16 probe:local profile:all""",
     "sm_90": "c32:512x512 loop:512x512",
     "x86-64-v3": "r32:256 histogram:i32:2097152",
