@@ -109,11 +109,12 @@ impl<E: Convolvable> ConvolutionBuilder<E> {
     /// call on `items` signals. A [`matrix`](Self::matrix) has its own number of filters. This
     /// allocates nothing.
     pub fn peak_memory(&self, device: &Device, items: usize, filters: usize) -> Result<usize> {
-        let (programs, [outputs, inputs]) =
-            (self.spec.programs(filters)?, self.spec.channels(filters)?);
-        let (filters, runs) = (outputs * inputs, programs.iter());
-        let working = peak_memory(device, runs.zip([items, filters]))?;
-        Ok(working.saturating_add(programs[1].output.bytes_of(filters)))
+        let (spec, transform) = (&self.spec, self.spec.filter_program()?);
+        let channels @ [outputs, inputs] = spec.channels(filters)?;
+        let convolve = spec.results_program(channels, spec.parts(device, filters)?.remove(0))?;
+        let filters = outputs.saturating_mul(inputs);
+        let working = peak_memory(device, [(&convolve, items), (&transform, filters)])?;
+        Ok(working.saturating_add(transform.output.bytes_of(filters)))
     }
 
     /// Plans the convolution and computes the spectra of `filters`, which holds one filter or more.

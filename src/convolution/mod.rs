@@ -7,9 +7,11 @@ mod spec;
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use builder::{ConvolutionBuilder, ConvolutionMode};
+use bytemuck::{cast_slice, cast_slice_mut};
 use spec::{SPECTRA, Spec};
 
 use crate::array::Array;
@@ -17,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::host::Call;
 use crate::plan::Format;
 use crate::plan::ir::request::Precision;
-use crate::program::{Held, Options, Runner};
+use crate::program::{Borrowed, Held, Options, Runner};
 use crate::{Complex, Description, Device, Element, HostOptions, Queue, Scalar, View, ViewMut};
 
 /// The elements of a [`Convolution`]: `f32`, `f64`, or a [`Complex`] of one.
@@ -52,8 +54,9 @@ impl<T: Scalar> Convolvable for Complex<T> {}
 #[derive(Clone)]
 pub struct Convolution<E> {
     spec: Arc<Spec>,
-    /// From signals to their results, and from filters to their spectra.
-    convolve: Runner,
+    /// From signals to their results, for each of [`Spec::parts`]. There is seldom more than one.
+    parts: Vec<(Range<usize>, Runner)>,
+    /// From filters to their spectra.
     transform: Runner,
     /// Only the plan's clones share this `Arc`.
     spectra: Arc<Held>,
@@ -79,12 +82,15 @@ impl<E: Convolvable> Convolution<E> {
     fn new(device: &Device, spec: &Spec, filters: View<'_, E>) -> Result<Self> {
         spec.pairings()?;
         let count = count_filters(spec, device.queue(), filters)?;
-        let runners = Runner::load(device, spec.programs(count)?)?;
-        let (convolve, transform) = (runners[0].clone(), runners[1].clone());
+        let (parts, channels) = (spec.parts(device, count)?, spec.channels(count)?);
+        let programs = parts.iter().map(|part| spec.results_program(channels, part.clone()));
+        let programs = programs.chain([spec.filter_program()]).collect::<Result<_>>()?;
+        let mut runners = Runner::load(device, programs)?;
+        let transform = runners.remove(parts.len());
         let mut plan = Self {
             spectra: allocate_spectra(&transform, count)?,
             spec: spec.clone().into(),
-            convolve,
+            parts: parts.into_iter().zip(runners).collect(),
             transform,
             filters: count,
             element: PhantomData,
@@ -96,7 +102,7 @@ impl<E: Convolvable> Convolution<E> {
     /// Replaces the filters, for later runs of this plan but not of its clones. Nothing is planned
     /// or compiled, unless their number changes.
     pub fn set_filters<'a>(&mut self, filters: impl Into<View<'a, E>>) -> Result<()> {
-        let (filters, queue) = (filters.into(), &self.convolve.queue);
+        let (filters, queue) = (filters.into(), &self.transform.queue);
         if count_filters(&self.spec, queue, filters)? != self.filters {
             return Self::new(&queue.device(), &self.spec, filters).map(|other| *self = other);
         }
@@ -105,7 +111,13 @@ impl<E: Convolvable> Convolution<E> {
             _ => allocate_spectra(&self.transform, self.filters)?,
         };
         self.transform.run(&[filters.into()], &[spectra.borrowed()])?;
-        (self.convolve, self.spectra) = (self.convolve.with_held(SPECTRA, &spectra)?, spectra);
+        let [_, inputs] = self.spec.channels(self.filters)?;
+        let row = self.transform.program.output.array.len_of(inputs);
+        for (part, runner) in &mut self.parts {
+            let (offset, len) = (part.start * row, part.len() * row);
+            *runner = runner.with_held(SPECTRA, &Held { offset, len, ..Held::clone(&spectra) })?;
+        }
+        self.spectra = spectra;
         Ok(())
     }
 
@@ -116,7 +128,7 @@ impl<E: Convolvable> Convolution<E> {
         signals: impl Into<View<'a, E>>,
         output: impl Into<ViewMut<'a, E>>,
     ) -> Result<()> {
-        self.convolve.run(&[signals.into().into()], &[output.into().into()])
+        self.enqueue(signals.into().into(), output.into().into())
     }
 
     /// As [`run`](Self::run) for slices, and returns when `output` is complete. The signals are
@@ -132,41 +144,57 @@ impl<E: Convolvable> Convolution<E> {
         output: &mut [E],
         options: HostOptions<'_>,
     ) -> Result<()> {
-        self.convolve.run_host(signals, output, options)
+        self.host_call(signals, output)?.run(cast_slice(signals), cast_slice_mut(output), options)
     }
 
     /// The shape of one signal's result with one filter.
     pub fn output_shape(&self) -> &[usize] {
-        let shape = &self.convolve.program.output.array.shape;
+        let shape = &self.runner().program.output.array.shape;
         &shape[shape.len() - self.spec.signal.len()..]
     }
 
     /// How many elements the output needs for signals of `input_len` in all.
     pub fn output_len(&self, input_len: usize) -> Result<usize> {
-        self.convolve.program.output_len(input_len)
+        self.runner().program.output_len(input_len)
     }
 
     /// The same plan, enqueueing on another queue of its device.
     pub fn on(&self, queue: &Queue) -> Result<Self> {
-        let (convolve, transform) = (self.convolve.on(queue)?, self.transform.on(queue)?);
-        Ok(Self { convolve, transform, ..self.clone() })
+        let mut moved = Self { transform: self.transform.on(queue)?, ..self.clone() };
+        for (_, runner) in &mut moved.parts {
+            *runner = runner.on(queue)?;
+        }
+        Ok(moved)
     }
 
     /// As [`Fft::describe`](crate::Fft::describe), listing the passes that give the results.
     pub fn describe(&self) -> Description {
-        Description::clone(&self.convolve.description)
+        Description::clone(&self.transform.description)
     }
 
-    /// The runner that gives the results.
+    /// The runner that gives the results. The plan must have one filter, or a matrix.
     #[cfg(feature = "interop")]
     #[doc(hidden)]
     pub fn into_runner(self) -> Runner {
-        self.convolve
+        self.runner().clone()
     }
 
     /// A call on the bytes of these slices.
     pub(crate) fn host_call(&self, input: &[E], output: &[E]) -> Result<Call<'_, u8, u8>> {
-        self.convolve.host_call(input, output)
+        let (runner, format) = (self.runner(), self.spec.format);
+        let places = runner.places(size_of_val(input), size_of_val(output))?;
+        Ok(Call::new(&runner.queue, places, move |_, from, to| {
+            self.enqueue(Borrowed::from(from).cast(format)?, Borrowed::from(to).cast(format)?)
+        }))
+    }
+
+    fn enqueue(&self, signals: Borrowed<'_>, output: Borrowed<'_>) -> Result<()> {
+        self.parts.iter().try_for_each(|(_, runner)| runner.run(&[signals], &[output]))
+    }
+
+    /// That of the first part, whose arrays are those of all.
+    fn runner(&self) -> &Runner {
+        &self.parts[0].1
     }
 }
 

@@ -39,7 +39,7 @@ impl Rules {
     }
 }
 
-fn framed(len: usize, count: usize, hop: usize, start: i64) -> Indexing {
+pub(super) fn framed(len: usize, count: usize, hop: usize, start: i64) -> Indexing {
     Indexing::Framed { len, frames: Frames { count, hop, start }, wraps: false, is_reversed: false }
 }
 

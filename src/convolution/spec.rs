@@ -3,15 +3,17 @@
 //! With a matrix of filters, the data has an axis of channels before the caller's axes.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use super::ConvolutionMode;
 use super::lengths::Lengths;
-use super::pairing::{Pairing, Rules};
+use super::pairing::{Pairing, Rules, framed};
+use crate::Device;
 use crate::array::{Array, Direction, checked_axes};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Format;
 use crate::plan::ir::request::{Along, Unary, Verb};
-use crate::program::{Builder, Content, End, Indexing, Options, Program};
+use crate::program::{Builder, Content, End, Indexing, Options, Program, peak_memory};
 
 /// The name of the buffer that holds the filters' spectra.
 pub(super) const SPECTRA: &str = "spectra";
@@ -33,11 +35,34 @@ pub(crate) struct Spec {
 impl Spec {
     /// The programs for the results and for the spectra of so many filters.
     pub(crate) fn programs(&self, filters: usize) -> Result<Vec<Program>> {
-        let (pairings, [outputs, inputs]) = (self.pairings()?, self.channels(filters)?);
+        let channels @ [outputs, _] = self.channels(filters)?;
+        Ok(vec![self.results_program(channels, 0..outputs)?, self.filter_program()?])
+    }
+
+    /// The outputs that each program for the results gives. That is all of them, unless those of a
+    /// bank need more scratch than is allowed. The parts are equally long, so as to share kernels.
+    pub(super) fn parts(&self, device: &Device, filters: usize) -> Result<Vec<Range<usize>>> {
+        let channels @ [outputs, _] = self.channels(filters)?;
+        let mut len = outputs;
+        while len > 1 && self.matrix.is_none() {
+            match peak_memory(device, [(&self.results_program(channels, 0..len)?, 1)]) {
+                Err(error) if error.kind() == ErrorKind::OutOfMemory => len = len.div_ceil(2),
+                _ => break,
+            }
+        }
+        let starts = (0..outputs).step_by(len).map(|start| start.min(outputs - len));
+        Ok(starts.map(|start| start..start + len).collect())
+    }
+
+    /// It writes a `part` of the outputs, and is given the spectra of that part's filters.
+    pub(super) fn results_program(
+        &self,
+        [outputs, inputs]: [usize; 2],
+        part: Range<usize>,
+    ) -> Result<Program> {
+        let (pairings, spectra) = (self.pairings()?, self.filter_program()?.output);
         let has_channels = [outputs, inputs] != [1, 1];
         let first_axis = usize::from(has_channels);
-        let filter = self.filter_program(&pairings)?;
-        let spectrum = &filter.output.array.shape;
 
         let end = |name, channels, shape: &[usize], indexing: fn(&Pairing) -> Indexing| {
             let shape = [&[channels][..first_axis], shape].concat();
@@ -52,28 +77,32 @@ impl Spec {
         };
         let results = Vec::from_iter(pairings.iter().map(|pairing| pairing.results));
         let signal = end(name, inputs, &self.signal, |pairing| pairing.signal)?;
-        let output = end("the output", outputs, &results, |pairing| pairing.output)?;
+        let mut output = end("the output", outputs, &results, |pairing| pairing.output)?;
+        if part.len() < outputs {
+            output.indexings[0] = framed(part.len(), 1, outputs, part.start as i64);
+        }
         let cropped = transforms(&pairings, first_axis);
 
         let mut builder = Builder::new(self.options, signal)?;
         builder.transform(Direction::Forward, self.is_real(&cropped), uncropped(&cropped))?;
-        let format = filter.output.format;
+        let (format, spectrum) = (spectra.format, &spectra.array.shape);
         let slot = if has_channels {
             let shape = [&[inputs][..], spectrum].concat();
-            builder.sum_along((0, outputs), format.is_complex, &shape, Content::Later)?
+            builder.sum_along((0, part.len()), format.is_complex, &shape, Content::Later)?
         } else {
             let (operand, slot) = builder.broadcast(format, spectrum, Content::Later)?;
             builder.with(Verb::Multiply, operand, false).map(|()| slot)?
         };
         builder.values.name(SPECTRA, slot);
         builder.transform(Direction::Inverse, self.is_real(&cropped), cropped)?;
-        Ok(vec![builder.finish(output)?, filter])
+        builder.finish(output)
     }
 
     /// The spectra are scaled so that the inverse needs no scaling.
-    fn filter_program(&self, pairings: &[Pairing]) -> Result<Program> {
+    pub(super) fn filter_program(&self) -> Result<Program> {
+        let pairings = self.pairings()?;
         let (axes, is_reversed) =
-            (uncropped(&transforms(pairings, 0)), self.rules().reverses_filter());
+            (uncropped(&transforms(&pairings, 0)), self.rules().reverses_filter());
         let indexings = pairings.iter().map(|pairing| pairing.filter).collect();
         let input = End { indexings, ..End::new("the filter", self.format, &self.filter, None)? };
         // It runs too seldom to be worth measuring.

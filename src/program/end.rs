@@ -113,8 +113,11 @@ impl End {
             reach = reach.saturating_add((len + frame).saturating_mul(stride));
             stride *= len;
         }
-        let framing = Framing { has_several, wraps, is_wide: reach > MOST_NARROW_INDEX };
-        Ok(Access { framing: Some(framing), ..Access::dense(self.format, frame) })
+        // A launch takes as many frames as 32 bits can index, but those may cover only a part of each array.
+        let dense = Access::dense(self.format, frame);
+        let is_wide =
+            reach > MOST_NARROW_INDEX || array.len().div_ceil(array.frames()) > dense.distance;
+        Ok(Access { framing: Some(Framing { has_several, wraps, is_wide }), ..dense })
     }
 
     /// Fails if two elements of the data share a place.

@@ -123,7 +123,7 @@ impl Runner {
     }
 
     /// Where the items lie in slices of so many bytes.
-    fn places(&self, input_bytes: usize, output_bytes: usize) -> Result<Places> {
+    pub(crate) fn places(&self, input_bytes: usize, output_bytes: usize) -> Result<Places> {
         let Program { input, output, .. } = &*self.program;
         let (from, to) = (input.format.size(), output.format.size());
         let items = self.check_lens(input_bytes / from, output_bytes / to)?;

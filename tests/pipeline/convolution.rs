@@ -24,6 +24,7 @@ struct Case {
     filters: usize,
     inputs: usize,
     is_tight: bool,
+    scratch_limit: usize,
     device: Device,
 }
 
@@ -47,6 +48,7 @@ impl Case {
             filters: 1,
             inputs: 1,
             is_tight: false,
+            scratch_limit: usize::MAX,
             device: device(),
         }
     }
@@ -124,6 +126,7 @@ impl Case {
         let builder =
             Convolution::<E>::builder(&self.signal, &self.filter).axes(&self.axes).mode(self.mode);
         let builder = if self.correlates { builder.correlate() } else { builder };
+        let builder = builder.scratch_limit(self.scratch_limit);
         let builder = if self.is_tight { builder.tight() } else { builder };
         let builder =
             if self.inputs > 1 { builder.matrix(self.filters, self.inputs) } else { builder };
@@ -191,6 +194,15 @@ fn a_matrix_of_filters_agrees_with_a_direct_sum() {
 fn a_bank_of_filters_takes_one_launch_for_any_batch() {
     let bank = Case { filters: 5, signals: 40, ..Case::new(&[50], &[9], Full) };
     assert_eq!(bank.checked().launches(), 1);
+}
+
+#[test]
+fn a_bank_goes_in_parts_to_keep_a_limit_on_scratch() {
+    let bank = Case { filters: 7, device: small_device(2, 10), ..Case::new(&[120], &[9], Full) };
+    let (spectrum_bytes, scratch_limit) = (65 * 8, 2000);
+    assert!(bank.filters * spectrum_bytes > scratch_limit);
+    let scratch = Case { scratch_limit, ..bank }.checked().scratch_bytes();
+    assert!((spectrum_bytes..=scratch_limit).contains(&scratch), "{scratch}");
 }
 
 /// How many of the plans had to compile, if each is built after those before it.
