@@ -32,13 +32,13 @@ INLINE ulong rounded(global const int *digits, int len, int unit) {
     while (len > 0 && !digits[len - 1]) len--;
     if (!len) return 0;
     // The lower digits add up to less than one of the highest, which so gives the sign.
-    const long sign = digits[len - 1] < 0 ? -1 : 1;
+    const bool is_negative = digits[len - 1] < 0;
     // The top three digits of the magnitude, as unsigned ones, and whether any is set below them.
     uint first = 0, second = 0, third = 0, lower = 0;
     long carry = 0;
     int top = 0;
     for (int d = 0; d < len; d++) {
-        carry += sign * digits[d];
+        carry += is_negative ? -(long)digits[d] : digits[d];
         // A borrow may leave nothing of the highest digit, but then much of the next.
         if (d == len - 1 && !carry) break;
         lower |= third;
@@ -51,7 +51,7 @@ INLINE ulong rounded(global const int *digits, int len, int unit) {
     const uint zeros = clz(first);
     const ulong rest = (ulong)third << zeros;
     const ulong leading = upsample(first, second) << zeros | rest >> 32 | (((uint)rest | lower) != 0);
-    return nearest(leading, unit + 32 * top + 31 - (int)zeros) | (sign < 0 ? SIGN_BIT : 0);
+    return nearest(leading, unit + 32 * top + 31 - (int)zeros) | (is_negative ? SIGN_BIT : 0);
 }
 
 // Result `id` is for one of `kept` slots of a histogram, from its slot `skipped` on.

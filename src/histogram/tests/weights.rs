@@ -242,7 +242,7 @@ fn images_with_a_region_and_a_mask() {
 
 /// A frame is more than a buffer holds, so it goes row by row, or else in parts of its one row.
 #[test]
-fn large_host_data_on_one_device_and_on_two() {
+fn large_host_data_alone_and_in_a_multi_device_plan() {
     let open = || options().max_allocation(64 << 10).open().unwrap();
     let (devices, mut rng) = ([open(), open()], fastrand::Rng::with_seed(2));
     let labels = Vec::from_iter((0..200 * 150).map(|_| rng.u8(..50)));
