@@ -232,7 +232,7 @@ REFUSED = [
     ("rfftn", [1], {"axes": ()}),
     ("irfftn", [1], {"axes": ()}),
     ("dct", [1], {"type": 5}),
-    ("idst", [1], {"type": 2.0}),
+    ("dst", [1], {"type": 2.0}),
     ("dst", [], {}),
     ("dctn", [[1]], {"s": (1, 1, 1)}),
 ]
@@ -261,9 +261,9 @@ class TestBackend:
     def test_falls_back(self):
         x, runs = noise(16, "f8"), _native.runs()
         with scipy.fft.set_backend(fft):
-            actual = scipy.fft.fht(x, 1.0, 0.0), scipy.fft.fft(x.astype(np.longdouble))
-        assert np.array_equal(actual[0], scipy.fft.fht(x, 1.0, 0.0))
-        assert actual[1].dtype == np.clongdouble
+            actual = scipy.fft.fft(x.astype(np.longdouble))
+        assert actual.dtype == np.clongdouble
+        assert fft.__ua_function__(scipy.fft.fht, (x, 1.0, 0.0), {}) is NotImplemented
         assert _native.runs() == runs or np.finfo(np.longdouble).bits == 64
 
     @slow

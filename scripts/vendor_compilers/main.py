@@ -47,7 +47,7 @@ QUICK = {
         convolution:100 histogram:luma:256 histogram:f32:64x64:squares
         slabs:hexagon fill:16 probe:local profile:all""",
     "sm_90": "c32:512x512 loop:512x512",
-    "x86-64-v3": "r32:256 histogram:i32:2097152",
+    "x86-64-v3": "r32:256 dct2:8x8 histogram:i32:2097152",
 }
 
 SOURCES_AT_ONCE = 8

@@ -144,11 +144,12 @@ impl<'a> Cutter<'a> {
                 * if cells.is_real { 1.0 } else { 2.0 }
         };
         let mean_size = (size(self.walked.cells_before(range.start)) + size(after)) / 2.0;
-        Segment {
-            bundles: range,
-            tile,
-            cost: cost * mean_size / size(&self.walked.bundles[0].before),
-        }
+        // Real input in a fold has more cells than elements, and how many more depends on the split.
+        let input = &self.walked.bundles[0].before;
+        let is_spread = input.is_real && input.folds().next().is_some();
+        let elements = input.axes.iter().map(|axis| axis.live.len() as f64).product();
+        let cost = cost * mean_size / if is_spread { elements } else { size(input) };
+        Segment { bundles: range, tile, cost }
     }
 
     fn cost(&self, tile: &[usize], lens: &[usize], load_order: &[usize]) -> f64 {

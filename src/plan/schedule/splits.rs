@@ -15,6 +15,9 @@ pub(crate) type Splits = Vec<Vec<usize>>;
 /// How many ways to split an axis in two are tried at most.
 const TWO_DIGIT_TRIES: usize = 14;
 
+/// Of real f32 columns.
+const LINES_IN_A_SECTOR: usize = 8;
+
 /// Ways to split the axes, the most promising first. Each differs from a better one in one axis.
 pub(crate) fn ranked_splits(request: &Request, budget: &Budget) -> Vec<Splits> {
     let rate = |splits: Splits| {
@@ -63,7 +66,7 @@ pub(crate) fn is_valid_split(request: &Request, axis: usize, digits: &[usize]) -
 
 /// The splits of one axis whose digits each fit a tile, starting with the plainest.
 fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
-    let (Some((along, _)), Some(len)) =
+    let (Some((along, operation)), Some(len)) =
         (request.transforms_along(axis).next(), request.len_when_split(axis))
     else {
         return vec![vec![request.shape[axis]]];
@@ -80,9 +83,16 @@ fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
         _ => in_tile(len),
     };
     let mut splits = Vec::new();
-    if request.transforms_along(axis).map(held).all(|held| held <= budget.tile_points) {
+    let most_held = request.transforms_along(axis).map(held).max().unwrap_or(1);
+    if most_held <= budget.tile_points {
         splits.push(vec![along.len]);
-        if !has_butterflies(len) || (budget.is_latency_bound && !request.has_few_items) {
+        // Split, a cosine transform needs scratch, which pays only if a tile holds few whole lines.
+        let is_cosine = matches!(operation, Operation::Cosine(..));
+        let stays_whole = is_cosine && most_held * LINES_IN_A_SECTOR <= budget.tile_points;
+        if stays_whole
+            || !has_butterflies(len)
+            || (budget.is_latency_bound && !request.has_few_items)
+        {
             return splits;
         }
     }
