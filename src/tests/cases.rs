@@ -150,6 +150,7 @@ pub fn small() -> Vec<Case> {
         Convolution::<f32>::builder([10, 13], [3, 4]).mode(Circular).matrix(2, 3),
         Convolution::<Complex32>::builder([4, 64], [4, 64]).mode(Circular).matrix(3, 3),
         Convolution::<Complex32>::builder([6], [1]).matrix(2, 40),
+        super::sums::taps_and_bands(),
     ];
     plain(&shapes).chain(others).collect()
 }

@@ -1,4 +1,4 @@
-//! What the public builders ask for, followed through the planner without a device.
+//! What the builders ask for, followed through the planner. Only `sums` needs a device.
 
 mod builders;
 mod cases;
@@ -8,6 +8,7 @@ mod interpreter;
 mod layers;
 mod maps;
 mod snapshots;
+mod sums;
 
 pub(crate) use cases::Requests;
 
