@@ -35,7 +35,10 @@ struct Visitor {
 // Whether the terms of a sum have up to 58 bits, and touch three digits. Others have 24, and touch two.
 INLINE bool is_wide(uint sum) { return WEIGHT_BITS == 64 || sum == 1; }
 
-// A line's first digit is the one before its tag. Zero marks a free line. A work-item alone in its group needs no atomics.
+// A line's tag is the digit at which its first term started, and it has so many digits before that one.
+#define EARLIER_DIGITS ((LINE_DIGITS - (WEIGHT_BITS == 64 || SUMS > 1 ? 3 : 2)) / 2)
+
+// The line's tag, after offering it to `digit`. Zero marks a free line. A work-item alone in its group needs no atomics.
 INLINE uint claim(local int *tag, uint digit) {
     if (GROUP == 1) return *tag ? *tag : (*tag = digit);
     const uint before = atomic_cmpxchg(tag, 0, (int)digit);
@@ -61,7 +64,7 @@ INLINE void end_streak(const Visitor *visitor, uint sum) {
     long amount = streak->low, next = streak->high;
     if (!(amount | next)) return;
     uint digit = streak->digit;
-    const uint offset = digit + 1 - claim(visitor->cache + streak->line, digit), term_digits = is_wide(sum) ? 3 : 2;
+    const uint offset = digit + EARLIER_DIGITS - claim(visitor->cache + streak->line, digit), term_digits = is_wide(sum) ? 3 : 2;
     if (offset <= LINE_DIGITS - term_digits) {
         local int *cached = visitor->cache + (1 + offset) * LINES + streak->line;
         amount = carry(amount, add_locally(cached, amount)) + next;
@@ -119,7 +122,7 @@ INLINE void hand_in(volatile local int *cache, global int *words) {
     for (uint line = get_local_id(0); line < LINES; line += GROUP) {
         const uint tag = cache[line];
         if (!tag) continue;
-        global int *first = words + tag - 1;
+        global int *first = words + tag - EARLIER_DIGITS;
         long amount = 0;
         EACH(d, LINE_DIGITS, {
             amount += cache[(1 + d) * LINES + line];

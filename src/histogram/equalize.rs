@@ -5,8 +5,11 @@ use std::sync::Arc;
 use super::{Arrays, Countable, DeviceCounts, Histogram};
 use crate::engine::histogram::{Equalizer, cumulate};
 use crate::plan::Number;
-use crate::runtime::{Access, Claim, lock};
-use crate::{Error, Result, ViewMut};
+use crate::runtime::{Access, Allocation, Claim, lock};
+use crate::{Error, Result, View, ViewMut};
+
+/// The level of each slot. A queue keeps the memory, so that a loop allocates nothing.
+struct Levels(Arc<Allocation>);
 
 impl<T: Countable> Histogram<T> {
     /// Gives each sample the share of its histogram in `counts` that lies in its bin or an earlier
@@ -47,12 +50,18 @@ impl<T: Countable> Histogram<T> {
 
         let mask = self.mask.iter().map(|mask| (&*mask.allocation, Access::Read));
         let _claim = Claim::new(mask.chain([(&**output.allocation(), Access::Write)]));
-        let mut levels = queue.device().uninitialized::<L>(counts.view().len())?;
-        cumulate(queue, &counts.totals, task.grid.bins(), (&mut levels).into())?;
-        // SAFETY: the kernel was made for `L`.
+        let slots = counts.view().len();
+        let bytes = slots * size_of::<L>();
+        let kept = queue.take_kept::<Levels>().filter(|kept| kept.0.bytes() >= bytes);
+        let memory = kept.map_or_else(|| queue.device().allocate(bytes).map(Levels), Ok)?;
+        let levels = View::<L>::new(&memory.0, queue, 0, slots);
+        cumulate(queue, &counts.totals, task.grid.bins(), ViewMut::assume_exclusive(levels))?;
+        // SAFETY: the kernel was made for `L`, and the levels have no offset.
         self.for_each_input(&data, |input| unsafe {
-            equalizer.write(queue, input, &levels, &mut output)
-        })
+            equalizer.write(queue, input, levels, &mut output)
+        })?;
+        queue.keep(memory);
+        Ok(())
     }
 
     /// It is compiled at its first use.

@@ -48,7 +48,7 @@ impl Design {
         summing: Summing,
     ) -> Self {
         let pixel = &Pixel { weight: Some(summing.weight), ..layout.pixel.clone() };
-        let counters = Counters::of_sums(limits, pixel, binning, summing);
+        let counters = Counters::of_sums(limits, pixel, binning, summing, layout.image_pixels());
         let words = counters.store.words() + counters.table_words;
         let schedule = Schedule::new(limits, pixel, layout.image_pixels(), words);
         let source = Source::new(limits, pixel, &schedule, masked).sum(binning, &counters, summing);

@@ -4,7 +4,7 @@ use super::design::Design;
 use super::{Binner, Input, RESULT_GROUP, Task, Totals, allocation_of, source};
 use crate::plan::histogram::EXTRA_SLOTS;
 use crate::plan::{Limits, Number};
-use crate::runtime::{Arg, Buffer, Device, Queue, ViewMut};
+use crate::runtime::{Arg, Device, Queue, View, ViewMut};
 use crate::{Element, Error, Result};
 
 /// Enqueues the work that writes, for histograms of so many `bins`, a running sum for each bin if
@@ -66,12 +66,12 @@ impl Equalizer {
     /// Enqueues the work that writes `levels`, one for each slot, to the places of the pixels.
     ///
     /// # Safety
-    /// `L` is the type that this was made for.
+    /// `L` is the type that this was made for, and the levels start their allocation.
     pub unsafe fn write<L: Element>(
         &self,
         queue: &Queue,
         input: &Input<'_>,
-        levels: &Buffer<L>,
+        levels: View<'_, L>,
         output: &mut ViewMut<'_, L>,
     ) -> Result<()> {
         let needed = input.batch.span(input.batch.places).end * self.histograms;
@@ -80,7 +80,7 @@ impl Equalizer {
         }
         for launch in self.binner.launches(input, levels.len(), self.image_slots)? {
             let args = [
-                Arg::Read(allocation_of(levels)),
+                Arg::Read(levels.allocation()),
                 Arg::U64(launch.first_image as u64),
                 Arg::Write(output.allocation()),
                 Arg::U64(output.offset() as u64),

@@ -53,9 +53,9 @@ impl Summing {
         1 + self.digits().iter().map(|digits| digits.len).sum::<usize>()
     }
 
-    /// The digits in a line of a group's cache: those of one term, and one more on either side.
-    pub fn line_digits(self) -> usize {
-        if self.weight == Number::F64 || self.squares { 5 } else { 4 }
+    /// The most digits that one term touches.
+    pub fn term_digits(self) -> usize {
+        if self.weight == Number::F64 || self.squares { 3 } else { 2 }
     }
 
     /// The words of an image with so many slots.

@@ -12,6 +12,8 @@ const MAX_CACHE_LINES: usize = 4096;
 const MAX_WAITING_SLOTS: usize = 1024;
 /// Each copy of a sum is handed in by itself, so many cost more than they save.
 const MAX_LINE_COPIES: usize = 4;
+/// The fewest and the most digits that a line has on either side of those of its first term.
+const LINE_MARGINS: [usize; 2] = [1, 3];
 
 /// How a group keeps its counters in local memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,16 +85,24 @@ impl Counters {
     }
 
     /// For a kernel that adds up weights.
-    pub fn of_sums(limits: &Limits, pixel: &Pixel, binning: &Binning, summing: Summing) -> Self {
+    pub fn of_sums(
+        limits: &Limits,
+        pixel: &Pixel,
+        binning: &Binning,
+        summing: Summing,
+        image_pixels: Option<usize>,
+    ) -> Self {
         let (table_words, words) = share_local_memory(limits, binning);
         let sums = pixel.histograms() * binning.slots * summing.sums();
-        let line_digits = summing.line_digits();
-        let room = (words / (1 + line_digits)).max(1);
         let tuning = HistogramTuning::of(limits);
-        let most_copies =
-            if limits.counts_alone() { 1 } else { tuning.max_copies.min(MAX_LINE_COPIES) };
-        let for_copies = room.min(tuning.copies_bytes / 4 / (1 + line_digits));
-        let copies = 1 << (for_copies / sums).clamp(1, most_copies).ilog2();
+        // Room to spare goes to longer lines first, and then to copies.
+        let ample = words.min(tuning.copies_bytes / 4).min(image_pixels.unwrap_or(usize::MAX));
+        let [least, most] = LINE_MARGINS.map(|margin| summing.term_digits() + 2 * margin);
+        let line_digits = (ample / sums).saturating_sub(1).clamp(least, most);
+        let most_copies = if limits.counts_alone() { 1 } else { tuning.max_copies };
+        let copies = ample / (sums * (1 + line_digits));
+        let copies = 1 << copies.clamp(1, most_copies.min(MAX_LINE_COPIES)).ilog2();
+        let room = (words / (1 + line_digits)).max(1);
         let (lines, holds_all) = (room.min(sums * copies), sums <= room);
         Self { store: Store::Digits { lines, line_digits, copies, holds_all }, table_words }
     }
