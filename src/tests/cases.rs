@@ -194,3 +194,37 @@ pub fn large() -> Vec<Case> {
     });
     plain(&shapes).chain(others).chain(few).collect()
 }
+
+/// Two transforms, most of them cosine transforms, with other steps and along any axes of a small array.
+pub fn drawn_cosines(seed: u64) -> PipelineBuilder<f32> {
+    let rng = &mut fastrand::Rng::with_seed(seed);
+    std::iter::repeat_with(|| any_cosines(rng)).find(|steps| steps.check().is_ok()).unwrap()
+}
+
+fn any_cosines(rng: &mut fastrand::Rng) -> PipelineBuilder<f32> {
+    let lens = [1, 2, 3, 4, 6, 9, 16, 37, 40, 66, 75, 94, 140];
+    let mut shape = Vec::from_iter((0..rng.usize(1..=3)).map(|_| rng.choice(lens).unwrap()));
+    while shape.iter().product::<usize>() > 1500 {
+        shape.pop();
+    }
+    let mut steps =
+        Pipeline::builder(&shape).input::<f32>().norm(Norm::Ortho).orthogonalize(rng.bool());
+    for _ in 0..2 {
+        let axes = Vec::from_iter((0..shape.len()).filter(|_| rng.u8(..3) > 0));
+        steps = steps.axes(&axes);
+        steps = match rng.u8(..8) {
+            0 => steps.lengths(Vec::from_iter(axes.iter().map(|&axis| shape[axis] + 2))),
+            1 => steps.offset(1.0),
+            2 => steps.window(Window::Hamming),
+            3 => steps.save("a").offset(1.0).load("a"),
+            _ => steps,
+        };
+        steps = match rng.u8(..8) {
+            0 => steps.forward_real().conjugate().inverse_real(),
+            1 => steps.forward().magnitude(),
+            2 => steps.shift(),
+            _ => steps.forward_dct(rng.choice(super::dct::KINDS).unwrap()),
+        };
+    }
+    if rng.u8(..8) == 0 { steps.repeat(11) } else { steps }
+}

@@ -15,7 +15,7 @@ use crate::plan::ir::cosine::Cosine;
 use crate::plan::ir::pass::Source;
 use crate::plan::ir::request::{Access, Along, Fusion, Operation, Pointwise, Request, Verb};
 use crate::plan::schedule::Schedule;
-use crate::plan::{Limits, schedules};
+use crate::plan::{Limits, Plan, schedules};
 
 /// The element that `access` gives the one at `index` of an array of `lens`. Frames count as dense.
 fn address(access: &Access, lens: &[usize], index: &[usize]) -> i64 {
@@ -207,6 +207,19 @@ fn cosine_plans_meet_their_definitions_at_every_length() {
                 );
             }
         }
+    });
+}
+
+#[test]
+fn so_do_drawn_pipelines_with_cosine_transforms() {
+    map_in_parallel((0..60).collect(), |seed: usize| {
+        let request = cases::drawn_cosines(seed as u64).requests().remove(0);
+        let in_place = seed.is_multiple_of(3) && request.input == request.output;
+        let request = Request { in_place, ..request };
+        let limits =
+            if seed.is_multiple_of(4) { devices()[seed / 4 % 4].1.clone() } else { tiny() };
+        let schedule = Plan::new(&request, &limits).unwrap().schedule;
+        assert!(catch_unwind(|| check(&request, &schedule)).is_ok(), "seed {seed}");
     });
 }
 

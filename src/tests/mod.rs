@@ -10,7 +10,7 @@ mod maps;
 mod snapshots;
 mod sums;
 
-pub(crate) use cases::Requests;
+pub(crate) use cases::{Requests, drawn_cosines};
 
 use crate::DctKind;
 use crate::plan::Limits;

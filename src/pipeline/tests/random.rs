@@ -223,13 +223,33 @@ fn features_combine() {
     check_all([1, 2, 3, 8].into_par_iter().map(case));
 }
 
-/// `CLSPECTRA_TEST_SEEDS=100..120` chooses other cases.
 #[test]
 #[ignore = "compiles thousands of kernels"]
 fn many_features_combine_fused_and_unfused() {
+    let case = |seed: u64| Case { is_compared: seed.is_multiple_of(4), ..random_case(seed) };
+    check_all(seeds().map(case));
+}
+
+#[test]
+#[ignore = "compiles hundreds of kernels"]
+fn cosine_transforms_combine_with_other_steps() {
+    let devices = [super::device(), small_device(64, 4 << 10), small_device(8, 1 << 10)];
+    let case = |seed: u64| {
+        Case::new(
+            &format!("seed {seed}"),
+            &devices[seed as usize % 3],
+            crate::tests::drawn_cosines(seed),
+        )
+    };
+    check_all(seeds().map(case));
+}
+
+/// `CLSPECTRA_TEST_SEEDS=100..120` chooses other cases.
+fn seeds() -> impl ParallelIterator<Item = u64> {
     let seeds = std::env::var("CLSPECTRA_TEST_SEEDS").unwrap_or_else(|_| "0..300".into());
     let (first, end) = seeds.split_once("..").unwrap();
-    let seeds = first.parse::<u32>().unwrap()..end.parse().unwrap();
-    let case = |seed: u32| Case { is_compared: seed.is_multiple_of(4), ..random_case(seed.into()) };
-    check_all(seeds.into_par_iter().with_max_len(1).map(case));
+    (first.parse::<u32>().unwrap()..end.parse().unwrap())
+        .into_par_iter()
+        .with_max_len(1)
+        .map(u64::from)
 }
