@@ -17,6 +17,24 @@ def test_the_centre_of_an_even_filter(place):
     assert_close(actual, np.float32([0, 15, 5, -9, 7, 6, 7]))
 
 
+def test_new_lengths_share_kernels(monkeypatch):
+    planned, sources = _native.convolution, set()
+
+    def recorded(*arguments):
+        plan, shape = planned(*arguments)
+        sources.update(plan.sources())
+        return plan, shape
+
+    monkeypatch.setattr(_native, "convolution", recorded)
+    taps = noise(9, "f4")
+    # The shortest change places with the filter.
+    for length in range(2, 9):
+        x = noise(length, "f4", 1)
+        assert_close(clspectra.fftconvolve(x, taps), np.convolve(x, taps))
+    # One kernel for the filter and one for the signal.
+    assert len(sources) == 2
+
+
 @slow
 @pytest.mark.parametrize("mode", ["full", "same", "valid"])
 @pytest.mark.parametrize(
