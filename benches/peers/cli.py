@@ -7,10 +7,22 @@ import time
 from pathlib import Path
 
 from . import ours
-from .results import CLFFT, CUB, CUFFT, OURS, PORTABLE, RUSTFFT, VKFFT, CompareError, Results
+from .results import (
+    CLFFT,
+    CUB,
+    CUFFT,
+    CUPY,
+    OURS,
+    PORTABLE,
+    RUSTFFT,
+    TORCH,
+    VKFFT,
+    CompareError,
+    Results,
+)
 from .tables import markdown
 
-PEERS = {peer.lower(): peer for peer in (CUFFT, VKFFT, CUB, CLFFT, RUSTFFT, PORTABLE)}
+PEERS = {peer.lower(): peer for peer in (CUFFT, VKFFT, CUB, CUPY, TORCH, CLFFT, RUSTFFT, PORTABLE)}
 
 
 def main() -> int:

@@ -27,13 +27,14 @@ from .results import (
     SCIPY_ALL_CORES,
     SCIPY_ONE_CORE,
     SEPARATE,
+    TORCH,
     VKFFT,
     WITH_TABLE,
     WITHOUT_TABLE,
     Record,
     Results,
 )
-from .targets import CUB_SPEED_UPS, PIPELINE_SPEED_UPS
+from .targets import CUB_SPEED_UPS, JOINT_READS, PIPELINE_SPEED_UPS, WEIGHTED
 
 # The peers have rows of their own in these, which need none of ours.
 PEER_SECTIONS = ("copy", "planning", "pipelines", PYTHON)
@@ -84,6 +85,12 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
         given = [row.same_work(CUB) for row in counted if row.name in CUB_SPEED_UPS]
         given += [Record("histogram", "read", CUDA, bytes=setup["bytes"])]
         jobs.append(Job("cub", given, lambda peer, rows: peer.measure(setup, rows)))
+    for library, offered in ((CUPY, [*WEIGHTED, *JOINT_READS]), (TORCH, WEIGHTED)):
+        counted = [
+            row for row in results.of("histogram") if row.name in offered and library in peers
+        ]
+        given = [row.same_work(library) for row in counted]
+        jobs.append(Job("histogram_pairs", given, lambda peer, rows: peer.measure(setup, rows)))
     if PYTHON in sections:
         jobs += _python_jobs(results, CUFFT in peers)
 

@@ -18,6 +18,7 @@ from .results import (
     RUST,
     RUSTFFT,
     SCIPY_ONE_CORE,
+    TORCH,
     VKFFT,
     WITH_TABLE,
     Record,
@@ -70,6 +71,14 @@ CUB_SPEED_UPS = {
     **dict.fromkeys(HISTOGRAMS, 1 / 1.05),
     "u8:256:uniform": 1.25,
     "u8:256:uniform:1280x1024": 1.0,
+}
+WEIGHTED = [
+    f"f32:{bins}:{data}:weighted" for data in ("uniform", "constant") for bins in (256, 4096)
+]
+JOINT_READS = {
+    f"f32:{bins}x{bins}:{data}": reads
+    for data in ("uniform", "constant")
+    for bins, reads in ((64, 1.25), (256, 1.7))
 }
 CPU_SPEED_UPS = {VKFFT: 3.0, CLFFT: 3.0, RUSTFFT: 0.5}
 # Over RustFFT on one thread, with pinned transfers.
@@ -217,10 +226,14 @@ def _histograms(results: Results) -> Iterator[Target]:
     yield Target(figure, _mean(large), ">=", 1.5, large.count(None))
     for name, limit in CUB_SPEED_UPS.items():
         yield Target(f"histogram {name}: speed over {CUB}'s", ratios[name], ">=", limit)
-    for name in HISTOGRAMS:
-        if int(name.split(":")[1]) <= 4096:
-            ours, read = time(name, OURS), time("read", CUDA)
-            yield Target(f"histogram {name}: reads", ours and read and ours / read, "<=", 1.3)
+    few_bins = {name: 1.3 for name in HISTOGRAMS if int(name.split(":")[1]) <= 4096}
+    for name, limit in (few_bins | JOINT_READS).items():
+        ours, read = time(name, OURS), time("read", CUDA)
+        yield Target(f"histogram {name}: reads", ours and read and ours / read, "<=", limit)
+    for name in WEIGHTED:
+        over = [results.speed_up("histogram", name, peer) for peer in (CUPY, TORCH)]
+        figure = f"histogram {name}: speed over the faster of {CUPY} and {TORCH}"
+        yield Target(figure, min(filter(None, over), default=None), ">=", 1.5, over.count(None))
     ours, host = time("luma:1280x1024", OURS), time("luma:1280x1024:host", ONE_THREAD)
     figure = f"histogram luma:1280x1024: speed over {ONE_THREAD}'s"
     yield Target(figure, ours and host and host / ours, ">=", 30)
