@@ -56,7 +56,8 @@ INLINE void visit_pixel(Visitor *visitor, const Word *pixel, Weight weight, ulon
 #ifdef LUMA_WEIGHTS
     uint sum = 32768;
     EACH(c, CHANNELS, sum += luma_weights[c] * pixel[c])
-    const Word brightness[1] = {sum >> 16};
+    Word brightness[1];
+    brightness[0] = sum >> 16;
     visit(visitor, brightness, 0, weight, place, turn);
 #elif AXES > 1
     visit(visitor, pixel, 0, weight, place, turn);
@@ -113,9 +114,17 @@ INLINE uint pixels_before_chunks(const Cursor *run) {
 INLINE void visit_run(Visitor *visitor, const Cursor *run, uint pixels, uint member, uint team) {
     const uint head = LOADS ? min(pixels_before_chunks(run), pixels) : pixels;
     const uint chunks = (pixels - head) / CHUNK_PIXELS;
+
+    // The pixels on either side of the chunks come first, which frees their registers for the chunks.
+    for (uint i = member; i < pixels - chunks * CHUNK_PIXELS; i += team) {
+        const size_t x = i < head ? i : i + chunks * CHUNK_PIXELS;
+        Word pixel[ARRAYS * CHANNELS];
+        EACH(a, ARRAYS, EACH(c, CHANNELS, pixel[a * CHANNELS + c] = run->samples[a][x * CHANNELS + c]))
+        if (!MASKED || run->mask[x]) visit_pixel(visitor, pixel, WEIGHT_BITS ? run->weight[x] : 0, run->place + x, 0);
+    }
+
     Cursor body;
     advance(&body, run, (size_t)head * CHANNELS, head, head);
-
 #if LOADS == 1
     // Each chunk is loaded at the end of the turn before its own. Within one turn, compilers would spread its
     // vectors among the counting and wait for each in turn.
@@ -138,14 +147,6 @@ INLINE void visit_run(Visitor *visitor, const Cursor *run, uint pixels, uint mem
         visit_chunk(visitor, loaded, &body, next);
     }
 #endif
-
-    // The pixels on either side of the chunks.
-    for (uint i = member; i < pixels - chunks * CHUNK_PIXELS; i += team) {
-        const size_t x = i < head ? i : i + chunks * CHUNK_PIXELS;
-        Word pixel[ARRAYS * CHANNELS];
-        EACH(a, ARRAYS, EACH(c, CHANNELS, pixel[a * CHANNELS + c] = run->samples[a][x * CHANNELS + c]))
-        if (!MASKED || run->mask[x]) visit_pixel(visitor, pixel, WEIGHT_BITS ? run->weight[x] : 0, run->place + x, 0);
-    }
 }
 
 // Visits the share of an image that falls to this work-item of group `group`.

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::*;
+use crate::Moments;
 use crate::engine::proven_limits;
 
 const MAX_ALLOCATION: u64 = 512 << 10;
@@ -10,8 +11,10 @@ const BYTES: usize = 600_000;
 
 type Check = fn(&Device);
 
-/// Between them they keep copies, windows, a cache and totals of their own, and find a range.
-const CASES: [Check; 5] = [
+/// Between them they keep copies, windows, a cache and totals of their own, find a range, and
+/// add up weights.
+const CASES: [Check; 6] = [
+    check_weights,
     |device| check(device, Histogram::<i32>::builder().bins(60_000), false),
     |device| check(device, Histogram::<u8>::builder().channels(3), false),
     |device| check(device, Histogram::<u16>::builder().channels(3).bins(8192), false),
@@ -39,6 +42,18 @@ fn check<T: Countable + Into<f64>>(device: &Device, builder: HistogramBuilder<T>
     for (channel, counts) in channels.iter().enumerate() {
         assert_counts(counts, values().skip(channel).step_by(channels.len()), &context);
     }
+}
+
+fn check_weights(device: &Device) {
+    let mut limits = proven_limits(device);
+    limits.is_gpu |= limits.portable;
+    let (context, mut rng) = (format!("{limits:?}"), fastrand::Rng::with_seed(1));
+    let [x, y] = [(); 2].map(|()| Vec::from_iter((0..BYTES / 8).map(|_| rng.u8(..))));
+    let weights = Vec::<f64>::from_iter(x.iter().map(|_| weights::weight(&mut rng, 0, 40)));
+    let plan = Histogram::builder().bins(32).next_axis().bins(16).build_within(device, limits);
+    let sums = plan.unwrap().weighted(Moments::Sum).unwrap().sum([&x, &y], &weights).unwrap();
+    let slots = x.iter().zip(&y).map(|(&x, &y)| 1 + usize::from(x / 8) * 16 + usize::from(y / 16));
+    weights::assert_sums(&sums.read().unwrap()[0], slots.zip(weights), &context);
 }
 
 #[test]
