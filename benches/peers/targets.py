@@ -100,9 +100,9 @@ class Target:
     def verdict(self) -> str:
         if self.value is None:
             return "not measured"
-        verdict = "no target"
-        if self.limit is not None:
-            verdict = "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
+        if self.limit is None:
+            return f"{self.rows_lacking} of the rows lacking" if self.rows_lacking else ""
+        verdict = "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
         if self.rows_lacking:
             return f"INCOMPLETE: {self.rows_lacking} of the rows lacking, {verdict} on the rest"
         return verdict
