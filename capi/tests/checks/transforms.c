@@ -71,7 +71,8 @@ static void cosines(void) {
     EXPECT(near_f64(out64, (double[]){4.5 + 3 / sqrt(2), -1 / sqrt(2), 4.5 - 3 / sqrt(2)}, 3));
     OK(clspectra_destroy(plan));
 
-    REFUSED(clspectra_plan_many(&plan, 1, (int32_t[]){1}, NULL, 1, 0, NULL, 1, 0, CLSPECTRA_DCT1, 1),
+    const int32_t one = 1;
+    REFUSED(clspectra_plan_many(&plan, 1, &one, NULL, 1, 0, NULL, 1, 0, CLSPECTRA_DCT1, 1),
             INVALID_ARGUMENT, "at least 2 points");
 }
 
