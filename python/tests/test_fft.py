@@ -171,10 +171,19 @@ def test_awkward_shapes(shape, axes):
 @slow
 @pytest.mark.parametrize("power", range(2, 14))
 def test_the_ramps_that_scipy_checks_against_float32(power):
-    """What scipy_suite.py's one excused test covers, with its tolerance and an exact reference."""
+    """What scipy_suite.py's first excused test covers, with its tolerance and an exact reference."""
     ramp = np.arange(2**power)
     for given in (ramp.astype("c8"), ramp):
         np.testing.assert_allclose(fft.ifft(given), np.fft.ifft(ramp), rtol=1e-5, atol=1e-4)
+
+
+@slow
+@pytest.mark.parametrize("length", [2, 3, 4, 8, 12, 15, 16, 17, 32, 64, 128, 256, 512, 1024])
+def test_the_sines_that_scipy_checks_against_float32(length):
+    """Likewise for the second."""
+    exact = scipy.fft.dst(np.arange(length, dtype="f8"), type=3)
+    actual = fft.dst(np.arange(length, dtype="f4"), type=3)
+    np.testing.assert_allclose(actual, exact, rtol=0, atol=1e-7 * exact.max())
 
 
 def test_real_transforms_keep_to_themselves():
