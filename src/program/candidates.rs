@@ -91,8 +91,8 @@ impl Candidates {
 
     /// The most promising plans not tried yet that together need at most `room` new kernels, and
     /// how many they need. Some differ from the `leader` in one launch, so gains in different
-    /// launches come together. With `insists`, the first is taken whatever it needs.
-    pub(super) fn next(&mut self, leader: &Plan, room: usize, insists: bool) -> (Vec<Plan>, usize) {
+    /// launches come together.
+    pub(super) fn next(&mut self, leader: &Plan, room: usize) -> (Vec<Plan>, usize) {
         let mut ranked = [self.plans.clone(), self.variations(leader)].concat();
         ranked.retain(|(promise, plan)| {
             *promise < HOPELESS && plan.items_within(self.scratch_limit, 1).is_ok()
@@ -101,8 +101,8 @@ impl Candidates {
         let (mut plans, known) = (Vec::new(), self.kernels.len());
         for (_, plan) in ranked {
             let new = Vec::from_iter(kernels_of(&plan).filter(|it| !self.kernels.contains(it)));
-            let fits = new.is_empty() || self.kernels.len() - known + new.len() <= room;
-            if (fits || insists && plans.is_empty()) && self.tried.insert(plan.record()) {
+            let fits = self.kernels.len() - known + new.len() <= room;
+            if fits && self.tried.insert(plan.record()) {
                 self.kernels.extend(new);
                 plans.push(plan);
             }
@@ -187,8 +187,8 @@ mod tests {
     fn each_candidate_comes_once_within_the_room_and_can_be_kept() {
         let (request, modelled, mut candidates) = on_h100(&[400], false);
         let mut records = HashSet::from([modelled.record()]);
-        assert!(candidates.next(&modelled, 0, false).0.is_empty());
-        while let (plans, kernels @ 1..) = candidates.next(&modelled, 3, false) {
+        assert!(candidates.next(&modelled, 0).0.is_empty());
+        while let (plans, kernels @ 1..) = candidates.next(&modelled, 3) {
             assert!(kernels <= 3);
             for record in plans.iter().map(Plan::record) {
                 assert!(Plan::from_record(&request, &modelled.budget.limits, &record).is_some());
@@ -201,20 +201,20 @@ mod tests {
     #[test]
     fn two_passes_in_one_launch_are_first_tried_apart() {
         let (_, modelled, mut candidates) = on_h100(&[512, 512], false);
-        let (first, kernels) = candidates.next(&modelled, 1, true);
+        let (first, kernels) = candidates.next(&modelled, 2);
         assert_eq!((modelled.launches.len(), first[0].launches.len(), kernels), (1, 2, 2));
     }
 
     #[test]
     fn gains_in_two_launches_come_together_without_compiling() {
         let (_, modelled, mut candidates) = on_h100(&[2048, 2048], true);
-        let (plans, _) = candidates.next(&modelled, usize::MAX, false);
+        let (plans, _) = candidates.next(&modelled, usize::MAX);
         let [first, second] = [0, 1].map(|changed| {
             let is_same =
                 |plan: &Plan, at: usize| plan.launches.get(at) == modelled.launches.get(at);
             plans.iter().find(|plan| is_same(plan, 1 - changed) && !is_same(plan, changed)).unwrap()
         });
         let both = [first.launches[0].clone(), second.launches[1].clone()];
-        assert!(candidates.next(first, 0, false).0.iter().any(|plan| plan.launches == both));
+        assert!(candidates.next(first, 0).0.iter().any(|plan| plan.launches == both));
     }
 }

@@ -29,21 +29,28 @@ const FINALISTS: usize = 3;
 /// A candidate must be this much faster to count, so that noise picks no winner.
 const WORTHWHILE: f64 = 0.98;
 
-/// The fastest plan found for the job by about the `deadline`. The `modelled` one is the plan to
+/// How long a measurement may take, and what a new kernel has taken so far.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub(super) deadline: Instant,
+    pub(super) time_per_kernel: Duration,
+}
+
+/// The fastest plan found for the job within about its `allowance`. The `modelled` one is the plan to
 /// beat, and the winner's results must match its own.
 pub(super) fn fastest_plan(
     device: &Device,
     job: Job<'_>,
     modelled: &Executable,
     earlier: Option<Plan>,
-    deadline: Instant,
+    allowance: Allowance,
 ) -> Result<Plan> {
     let request = &*modelled.request;
     let (budget, limit) =
         (Budget::new(request, &proven_limits(device)), job.stage.options.scratch_limit);
     let candidates = Candidates::new(request, &budget, &modelled.plan, earlier, limit);
     let race = Race { trial: on_noise(device, job, request, TIMED_BYTES)?, modelled };
-    let faster = race.finalists(candidates, deadline).and_then(|all| race.faster(all))?;
+    let faster = race.finalists(candidates, allowance).and_then(|all| race.faster(all))?;
     drop(race);
     if !faster.is_empty() {
         let referee = Referee::new(on_noise(device, job, request, CHECKED_BYTES)?, modelled)?;
@@ -121,18 +128,26 @@ struct Race<'a> {
 impl Race<'_> {
     /// The fastest few candidates. They run in heats, since compiling would disturb a timing. Some
     /// drivers compile one program at a time, so each heat's size follows from the last one's pace.
-    fn finalists(&self, mut candidates: Candidates, deadline: Instant) -> Result<Vec<Executable>> {
+    fn finalists(
+        &self,
+        mut candidates: Candidates,
+        allowance: Allowance,
+    ) -> Result<Vec<Executable>> {
         let (device, request) = (self.trial.queue.device(), &*self.modelled.request);
         let to_beat = WORTHWHILE * self.seconds(self.modelled)?;
         let mut fastest: Vec<(f64, Executable)> = Vec::new();
-        let (mut size, mut time_per_kernel, mut is_first) = (FIRST_HEAT, Duration::ZERO, true);
+        let Allowance { deadline, mut time_per_kernel } = allowance;
+        let (mut size, mut is_first) = (FIRST_HEAT, true);
         loop {
             let start = Instant::now();
             let leader = fastest.first().filter(|(seconds, _)| *seconds < to_beat);
             let leader = leader.map_or(self.modelled, |(_, leader)| leader);
             let left = deadline.saturating_duration_since(start);
             let room = size.min(left.div_duration_f64(time_per_kernel) as usize);
-            let (plans, kernels) = candidates.next(&leader.plan, room, is_first);
+            // However late it is, the first heat tries something.
+            let rooms = room..=if is_first { LARGEST_HEAT } else { room };
+            let mut heats = rooms.map(|room| candidates.next(&leader.plan, room));
+            let (plans, kernels) = heats.find(|(plans, _)| !plans.is_empty()).unwrap_or_default();
             if plans.is_empty() || (left.is_zero() && !is_first) {
                 return Ok(fastest.into_iter().map(|(_, finalist)| finalist).collect());
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::measure::Allowance;
 use super::stage::{Stage, Variant};
 use super::values::Values;
 use super::{Program, measure, self_check};
@@ -42,13 +43,16 @@ pub(super) fn prepare_all(
         Ok((job.checked(device, &request, stored)?, share))
     });
     let unmeasured = unmeasured.into_iter().collect::<Result<Vec<_>>>()?;
+    let launches = unmeasured.iter().map(|((executable, _), _)| executable.plan.launches.len());
+    let time_per_kernel = start.elapsed() / launches.sum::<usize>().max(1) as u32;
     let mut shares_left: u32 = unmeasured.iter().map(|(_, share)| share).sum();
     let mut prepared = Vec::new();
     for (job, ((mut executable, mut compiled), share)) in jobs.iter().zip(unmeasured) {
         if share > 0 {
             let now = Instant::now();
             let deadline = now + end.saturating_duration_since(now) * share / shares_left;
-            (executable, compiled) = (job.measured(device, &executable, deadline)?, true);
+            let allowance = Allowance { deadline, time_per_kernel };
+            (executable, compiled) = (job.measured(device, &executable, allowance)?, true);
             shares_left -= share;
         }
         executable.plan.items_within(job.program.options.scratch_limit, 1)?;
@@ -83,11 +87,11 @@ impl Job<'_> {
         &self,
         device: &Device,
         modelled: &Executable,
-        deadline: Instant,
+        allowance: Allowance,
     ) -> Result<Arc<Executable>> {
         let (program, limits, request) = (self.program, device.limits(), &*modelled.request);
         let earlier = program.stored_plan(device, request, &program.record_name(limits, request));
-        let fastest = measure::fastest_plan(device, *self, modelled, earlier, deadline)?;
+        let fastest = measure::fastest_plan(device, *self, modelled, earlier, allowance)?;
         // Candidates that were interrupted count as failed.
         interrupt::check()?;
         device
