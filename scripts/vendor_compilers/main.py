@@ -25,7 +25,7 @@ CASES = """
     dct1:1025 dct1:1001 dct64:64x64
     spectrogram:1024 halves:1024 steps:1024 loop:512x512
     filter:1000 filter:4096 filter:65536 convolution:4096 convolution:512x512
-    periodic:5001 matrix:3x3x128x128x128 matrix:8x64x4096
+    periodic:5001 matrix:3x3x128x128x128 matrix:8x64x4096 matrix64:64x64x1024
     reduction:sum reduction:max reduction64:sum reduction64:max
     histogram:u8:256 histogram:i8:256 histogram:luma:256 histogram:rgba:256 histogram:rgb16:1000
     histogram:u16:4096 histogram:u16:65536 histogram:i32:2097152
@@ -46,7 +46,7 @@ QUICK = {
     "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 hexagon:100 reduction:sum
         convolution:100 histogram:luma:256 histogram:f32:64x64:squares
         slabs:hexagon fill:16 probe:local profile:all""",
-    "sm_90": "c32:512x512 loop:512x512",
+    "sm_90": "c32:512x512 loop:512x512 matrix:128x128x1024",
     "x86-64-v3": "r32:256 dct2:8x8 histogram:i32:2097152",
 }
 

@@ -44,6 +44,7 @@ impl Description {
             (EXTENDED_LOCAL_MEMORY, kernels().any(|kernel| kernel.uses_extended_local_memory)),
             ("relay", launches().any(|launch| launch.relay.is_some())),
             ("chain", launches().any(|launch| launch.is_chain())),
+            ("streamed weights", executables().any(|e| e.request.streams_weights(e.limits()))),
             ("vector lanes", executables().any(|e| e.plan.uses_vector_lanes())),
         ];
         Self {

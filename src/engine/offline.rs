@@ -63,10 +63,8 @@ fn requests(kind: &str, shape: &[usize]) -> Vec<Request> {
         "periodic" => {
             Convolution::<f32>::builder(shape, vec![9; shape.len()]).mode(Circular).requests()
         }
-        "matrix" => {
-            let builder = Convolution::<f32>::builder(&shape[2..], &shape[2..]).mode(Circular);
-            builder.matrix(shape[0], shape[1]).requests()
-        }
+        "matrix" => matrix::<f32>(shape),
+        "matrix64" => matrix::<f64>(shape),
         "spectrogram" => {
             let frames = steps().input::<i16>().hop(shape[0] / 4).window(Window::Hann);
             frames.forward_real().decibels(-100.0).requests()
@@ -90,6 +88,12 @@ fn requests(kind: &str, shape: &[usize]) -> Vec<Request> {
         }
         _ => panic!("no case is called {kind}"),
     }
+}
+
+/// `shape` has the outputs, the inputs, and then the sides of a field.
+fn matrix<T: crate::Scalar>(shape: &[usize]) -> Vec<Request> {
+    let builder = Convolution::<T>::builder(&shape[2..], &shape[2..]).mode(Circular);
+    builder.matrix(shape[0], shape[1]).requests()
 }
 
 /// Those of a `box`, a `hexagon` or a `dodecahedron` on three ranks.

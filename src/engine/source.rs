@@ -99,6 +99,7 @@ impl KernelSource {
         let registers = registers.max().unwrap_or(1);
         text.flag("DOUBLE_PRECISION", request.precision == Precision::Double)
             .flag("WIDE_INDICES", is_wide)
+            .flag("STREAMS_WEIGHTS", request.streams_weights(&budget.limits))
             .define("FIRSTS", first_points);
         text.define_butterflies(&listing, request.precision);
         text.define_parameters(&listing);

@@ -41,6 +41,12 @@ impl Limits {
         (self.nvidia_version()? == (9, 0) && self.compute_units >= 100).then_some(12 << 20)
     }
 
+    /// Where a load can tell the cache not to keep what it reads, the bytes beyond which that pays.
+    /// It has been timed on one architecture.
+    pub(crate) fn streams_beyond(&self) -> Option<usize> {
+        (self.nvidia_version()? == (9, 0)).then_some(self.profile.cache_bytes)
+    }
+
     /// Where passes run with a line in each of a CPU's vector lanes, the private memory that a
     /// work-item may have. OpenCL reports no such limit, so only known runtimes have one.
     pub(crate) fn vector_lanes_memory(&self) -> Option<usize> {
