@@ -18,19 +18,20 @@ from .results import CALLBACKS, Record
 STEPS_IN_GRAPH = 100
 
 # The callbacks. Each gets one array of its own, and POINTS is the size of an item.
-PRODUCT = """
-    float2 factor = ((const float2 *)array)[offset % POINTS];
+LOAD_PRODUCT = """
+__device__ float2 on_load(void *data, unsigned long long offset, void *array, void *shared) {
+    float2 value = ((float2 *)data)[offset], factor = ((const float2 *)array)[offset % POINTS];
     float2 product = {value.x * factor.x - value.y * factor.y,
                       value.x * factor.y + value.y * factor.x};
+    return product;
+}
 """
-LOAD = "__device__ float2 on_load(void *data, unsigned long long offset, void *array, void *shared)"
-STORE = """__device__ void on_store(
-    void *data, unsigned long long offset, float2 value, void *array, void *shared)"""
-LOAD_PRODUCT = LOAD + "{ float2 value = ((float2 *)data)[offset];" + PRODUCT + "return product; }"
-STORE_PRODUCT = STORE + "{" + PRODUCT + "((float2 *)data)[offset] = product; }"
-STORE_MAGNITUDE = (
-    STORE + "{ ((float *)array)[offset] = sqrtf(value.x * value.x + value.y * value.y); }"
-)
+STORE_MAGNITUDE = """
+__device__ void on_store(
+    void *data, unsigned long long offset, float2 value, void *array, void *shared) {
+    ((float *)array)[offset] = sqrtf(value.x * value.x + value.y * value.y);
+}
+"""
 
 CHANNELS = 3
 # In place. Each thread takes one frequency of every channel, so each array is read once.
@@ -168,8 +169,9 @@ class Pipelines:
         image = upload(self._given(case))
         plan = back = make_plan(case, image)
         if is_fused := record.variant == CALLBACKS:
-            load, store = (LOAD_PRODUCT, transfer), (STORE_PRODUCT, screen)
-            back = _plan_with_callbacks(case, image, load=load, store=store)
+            # Planning fails with a load and a store together, so the screen starts the step.
+            plan = _plan_with_callbacks(case, image, load=(LOAD_PRODUCT, screen))
+            back = _plan_with_callbacks(case, image, load=(LOAD_PRODUCT, transfer))
 
         def step() -> None:
             plan.fft(image, image, cufft.CUFFT_FORWARD)

@@ -101,7 +101,8 @@ class Target:
         if self.value is None:
             return "not measured"
         if self.limit is None:
-            return f"{self.rows_lacking} of the rows lacking" if self.rows_lacking else ""
+            lacking = self.rows_lacking
+            return f"INCOMPLETE: {lacking} of the rows lacking" if lacking else ""
         verdict = "met" if RELATIONS[self.relation](self.value, self.limit) else "MISSED"
         if self.rows_lacking:
             return f"INCOMPLETE: {self.rows_lacking} of the rows lacking, {verdict} on the rest"
