@@ -74,8 +74,8 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
         for variant in (SEPARATE, CALLBACKS):
             # A callback sees one element, so it cannot sum across channels in place.
             left_out = ("matrix",) if variant == CALLBACKS else ()
-            names = [name for name in PIPELINE_SPEED_UPS if not name.startswith(left_out)]
-            given = [Record("pipelines", name, CUFFT, variant) for name in names]
+            kept = [name for name in PIPELINE_SPEED_UPS if not name.startswith(left_out)]
+            given = [Record("pipelines", name, CUFFT, variant) for name in kept]
             jobs.append(Job("cufft_pipelines", given, lambda peer, rows: peer.measure(setup, rows)))
     if VKFFT in peers and "planning" in sections:
         given = [Record("planning", "cold", VKFFT)]
