@@ -3,9 +3,8 @@
 //! Their callers choose types at run time, so here plans work on bytes.
 
 use std::borrow::Cow;
-use std::process;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use crate::array::Direction;
 use crate::error::{Error, ErrorKind, Result};
@@ -19,26 +18,37 @@ use crate::{
     PipelineBuilder, Scalar, View, ViewMut,
 };
 
-/// The process that started the drivers, or 0.
-static OWNER: AtomicU32 = AtomicU32::new(0);
+/// Asking for the process's number instead would be a system call in every call of a plan.
+static IS_FORKED: AtomicBool = AtomicBool::new(false);
 
 /// Whether this process was forked from one that had started the drivers.
 pub fn is_forked() -> bool {
-    ![0, process::id()].contains(&OWNER.load(Relaxed))
+    IS_FORKED.load(Relaxed)
 }
 
 /// Takes note that the drivers run in this process. Fails if they ran in its parent: a child lacks
 /// their threads, and would hang.
 pub fn claim_drivers() -> Result<()> {
-    let this = process::id();
-    match OWNER.compare_exchange(0, this, Relaxed, Relaxed) {
-        Err(owner) if owner != this => Err(Error::new(
+    #[cfg(unix)]
+    {
+        extern "C" fn note_fork() {
+            IS_FORKED.store(true, Relaxed);
+        }
+        // Not `Once`, which a fork could leave locked.
+        static IS_CLAIMED: AtomicBool = AtomicBool::new(false);
+        if !IS_CLAIMED.load(Relaxed) && !IS_CLAIMED.swap(true, Relaxed) {
+            // SAFETY: the handler only stores a flag, and both bindings stay loaded for good.
+            unsafe { libc::pthread_atfork(None, None, Some(note_fork)) };
+        }
+    }
+    if is_forked() {
+        return Err(Error::new(
             ErrorKind::Unsupported,
             "OpenCL does not survive a fork: fork before it is first used, or start a new program, \
              as exec and Python's method \"spawn\" do",
-        )),
-        _ => Ok(()),
+        ));
     }
+    Ok(())
 }
 
 /// `bytes` as elements, copied if they are not aligned as Rust wants.

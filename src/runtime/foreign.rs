@@ -82,8 +82,9 @@ impl Device {
     ) -> Result<Buffer<T>> {
         let context = ContextId(memory.info(ffi::CL_MEM_CONTEXT)?);
         self.queue().check_context(context, "the buffer")?;
-        check_usable(&memory, is_writable)?;
-        let (space, origin) = place_of(&memory)?;
+        let flags = memory.info::<u64>(ffi::CL_MEM_FLAGS)?;
+        let (space, origin) = place_of(&memory, flags)?;
+        check_usable(&memory, flags, origin, is_writable)?;
         let bytes = memory.info(ffi::CL_MEM_SIZE)?;
 
         let allocation = Allocation::new(memory, bytes, context);
@@ -129,16 +130,14 @@ fn check_in_order(queue: &cl::Queue) -> Result<()> {
     ))
 }
 
-fn check_usable(memory: &cl::Memory, is_writable: bool) -> Result<()> {
-    let flags = memory.info::<u64>(ffi::CL_MEM_FLAGS)?;
-    let host_address = memory.info::<usize>(ffi::CL_MEM_HOST_PTR)?;
+fn check_usable(memory: &cl::Memory, flags: u64, origin: usize, is_writable: bool) -> Result<()> {
     let refusal = if memory.info::<u32>(ffi::CL_MEM_TYPE)? != ffi::CL_MEM_OBJECT_BUFFER {
         "only buffers can be imported, not images"
     } else if flags & ffi::CL_MEM_WRITE_ONLY != 0 {
         "plans read back what they write: create the buffer with CL_MEM_READ_WRITE"
     } else if flags & ffi::CL_MEM_READ_ONLY != 0 && is_writable {
         "a CL_MEM_READ_ONLY buffer can only be read: create it with CL_MEM_READ_WRITE"
-    } else if flags & ffi::CL_MEM_USE_HOST_PTR != 0 && host_address % Lent::ALIGNMENT != 0 {
+    } else if flags & ffi::CL_MEM_USE_HOST_PTR != 0 && !origin.is_multiple_of(Lent::ALIGNMENT) {
         "the host memory behind a CL_MEM_USE_HOST_PTR buffer must be aligned to 16 bytes"
     } else {
         return Ok(());
@@ -147,8 +146,8 @@ fn check_usable(memory: &cl::Memory, is_writable: bool) -> Result<()> {
 }
 
 /// The [`Import::space`] of `memory`, and where it starts there.
-fn place_of(memory: &cl::Memory) -> Result<(usize, usize)> {
-    if memory.info::<u64>(ffi::CL_MEM_FLAGS)? & ffi::CL_MEM_USE_HOST_PTR != 0 {
+fn place_of(memory: &cl::Memory, flags: u64) -> Result<(usize, usize)> {
+    if flags & ffi::CL_MEM_USE_HOST_PTR != 0 {
         return Ok((0, memory.info(ffi::CL_MEM_HOST_PTR)?));
     }
     match memory.info(ffi::CL_MEM_ASSOCIATED_MEMOBJECT)? {

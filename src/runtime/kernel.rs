@@ -32,8 +32,9 @@ const ROOM_FOR_KERNEL: usize = 32 << 20;
 
 /// A kernel that any thread can launch on any queue of its device.
 pub(crate) struct Kernel {
-    /// Arguments are state of the kernel, so setting them and enqueueing share one lock.
-    raw: Mutex<cl::Kernel>,
+    /// Arguments are state of the kernel, so setting them and enqueueing share one lock. Beside it
+    /// are the numbers that were set last, which need not be set again.
+    raw: Mutex<(cl::Kernel, Vec<Option<u64>>)>,
     context: ContextId,
     name: String,
     max_group_size: usize,
@@ -72,6 +73,19 @@ pub(crate) enum Arg<'a> {
     Bytes(&'a [u8]),
 }
 
+impl Arg<'_> {
+    /// Of a number. A buffer's handle would not do, since a new buffer can get that of an old one.
+    fn bits(&self) -> Option<u64> {
+        match *self {
+            Self::U32(value) => Some(value.into()),
+            Self::U64(value) => Some(value),
+            Self::F32(value) => Some(value.to_bits().into()),
+            Self::F64(value) => Some(value.to_bits()),
+            Self::Read(_) | Self::Write(_) | Self::Bytes(_) => None,
+        }
+    }
+}
+
 impl Kernel {
     /// The largest group that the driver promises to run.
     pub fn max_group_size(&self) -> usize {
@@ -97,7 +111,7 @@ impl Kernel {
             local_memory: raw.group_info::<u64>(device, ffi::CL_KERNEL_LOCAL_MEM_SIZE)? as usize,
             private_memory: (raw.group_info::<u64>(device, ffi::CL_KERNEL_PRIVATE_MEM_SIZE))
                 .map_or(0, |bytes| bytes as usize),
-            raw: Mutex::new(raw),
+            raw: Mutex::new((raw, Vec::new())),
             was_launched: AtomicBool::new(false),
         })
     }
@@ -278,8 +292,12 @@ impl Queue {
             _ => None,
         });
         self.enqueue(buffers, |queue| {
-            let mut raw = lock(&kernel.raw);
-            for (index, arg) in (0..).zip(args) {
+            let (raw, numbers) = &mut *lock(&kernel.raw);
+            numbers.resize(args.len(), None);
+            for ((index, arg), last) in (0..).zip(args).zip(numbers) {
+                if last.is_some() && *last == arg.bits() {
+                    continue;
+                }
                 let handle;
                 let value = match arg {
                     Arg::Read(allocation) | Arg::Write(allocation) => {
@@ -294,9 +312,10 @@ impl Queue {
                 };
                 // SAFETY: the arguments match the parameters, and the allocations are live.
                 unsafe { raw.set_arg(index, value) }?;
+                *last = arg.bits();
             }
             // SAFETY: the caller's promise.
-            unsafe { queue.launch(&raw, items, group_size) }
+            unsafe { queue.launch(raw, items, group_size) }
         })
     }
 }
