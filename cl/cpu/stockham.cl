@@ -54,5 +54,5 @@ INLINE void join_digits(Tile *tile, int deal, int axis, Point point, int map_a, 
     }
 }
 
-#define JOIN_DIGITS(tile, deal, map_a, map_b, table, bits) \
+#define JOIN_DIGITS(tile, deal, map_a, map_b, table, bits, stage, span) \
     EACH_POINT_UP_TO(tile, deal, 1, 1, point, join_digits(tile, deal, 1, point, map_a, map_b, table, bits))

@@ -1,24 +1,12 @@
 // A relay: two passes in one launch, the second following the first closely enough to find its
 // input still in the last-level cache.
-//
-// The data falls into blocks that the passes treat independently, such as the images of a batch.
 // Each block has a counter.
-//
-// From the host, for each pass p, beside all that pass.cl gets:
-//   LINES_p    its lines in each block
 
-#define GROUPS_0 ((LINES_0 + LANES_0 - 1) / LANES_0)
-#define GROUPS_1 ((LINES_1 + LANES_1 - 1) / LANES_1)
 #define GROUPS (GROUPS_0 + GROUPS_1)
 
 // The passes take turns in proportion to their groups: so many tickets below `ticket` are the first's.
 INLINE uint first_pass_tickets(uint ticket) {
     return ticket / GROUPS * GROUPS_0 + (ticket % GROUPS * GROUPS_0 + GROUPS - 1) / GROUPS;
-}
-
-INLINE void start_in_block(Tile *tile, uint group, uint groups_per_block, uint lines_per_block, uint lanes) {
-    const line_t start = (line_t)(group / groups_per_block) * lines_per_block;
-    start_tile(tile, start + group % groups_per_block * lanes, start + lines_per_block);
 }
 
 // The second pass runs `lag` of its groups behind the first, which is at least one block.

@@ -42,7 +42,7 @@ impl Description {
         let kernels = || executables().flat_map(|executable| &executable.kernels);
         let used = [
             (EXTENDED_LOCAL_MEMORY, kernels().any(|kernel| kernel.uses_extended_local_memory)),
-            ("relay", launches().any(|launch| launch.relay.is_some())),
+            ("relay", executables().any(|e| e.plan.has_relay())),
             ("chain", launches().any(|launch| launch.is_chain())),
             ("streamed weights", executables().any(|e| e.request.streams_weights(e.limits()))),
             ("vector lanes", executables().any(|e| e.plan.uses_vector_lanes())),
@@ -179,8 +179,9 @@ impl fmt::Display for Description {
         let mut passes = Vec::from_iter(self.other_pass.clone());
         for (request, plan) in self.plans.iter().take(1) {
             for launch in &plan.launches {
-                let joint = match launch.relay {
-                    Some(_) => ", in a relay",
+                let joint = match launch.blocks {
+                    Some(_) if plan.has_relay() => ", in a relay",
+                    Some(_) => ", staggered",
                     None if launch.is_chain() => ", in a chain",
                     None => "",
                 };

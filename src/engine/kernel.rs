@@ -15,7 +15,7 @@ use crate::plan::ir::frames::MOST_NARROW_INDEX;
 use crate::plan::ir::pass::{Source, Table};
 use crate::plan::ir::request::{Precision, Request};
 use crate::plan::launch::Launch;
-use crate::plan::launch::relay::MOST_BLOCKS;
+use crate::plan::launch::blocks::MOST_BLOCKS;
 use crate::plan::{Limits, Plan};
 use crate::room::host_vec;
 use crate::runtime::{Allocation, Arg, Build, Kernel};
@@ -41,6 +41,7 @@ pub(super) struct LaunchKernel {
 enum Groups {
     Alone { lines_per_item: usize, lanes: usize, most_lines: usize },
     Relay { blocks_per_item: usize, per_block: [usize; 2], lag: usize },
+    Staggered { blocks_per_item: usize, per_block: [usize; 2], blocks_per_launch: usize },
     Chain { lines_per_item: [usize; 2], lanes: [usize; 2], item_points: usize, most_points: usize },
 }
 
@@ -111,11 +112,17 @@ impl LaunchKernel {
         if !is_wide {
             most_items = most_items.min(MOST_NARROW_INDEX / distance.max(1));
         }
-        let grid = if let Some(blocks) = launch.relay {
+        let grid = if let Some(blocks) = &launch.blocks {
             let per_block = [0, 1].map(|p| blocks.groups(&passes[p], &launch.geometries[p]));
-            most_items = most_items.min(MOST_BLOCKS / blocks.per_item);
-            let lag = blocks.lag(per_block[1]);
-            Groups::Relay { blocks_per_item: blocks.per_item, per_block, lag }
+            let blocks_per_item = blocks.per_item();
+            most_items = most_items.min(MOST_BLOCKS / blocks_per_item);
+            if limits.orders_groups() {
+                let lag = blocks.lag(per_block[1], &plan.budget);
+                Groups::Relay { blocks_per_item, per_block, lag }
+            } else {
+                let blocks_per_launch = blocks.per_launch(&plan.budget);
+                Groups::Staggered { blocks_per_item, per_block, blocks_per_launch }
+            }
         } else if launch.is_chain() {
             let lanes = [0, 1].map(|p| launch.geometries[p].lanes);
             Groups::Chain {
@@ -188,6 +195,20 @@ impl LaunchKernel {
                     let groups = (end - first).div_ceil(lanes);
                     // SAFETY: the arguments follow `define_parameters`; the caller vouches for the buffers.
                     unsafe { queue.launch(&self.kernel, groups, self.group_size, &args) }?;
+                }
+                return Ok(());
+            }
+            Groups::Staggered { blocks_per_item, per_block, blocks_per_launch } => {
+                let (shared, blocks) = (args.len(), items * blocks_per_item);
+                let (mut boundary, mut behind) = (0, 0);
+                while boundary < blocks || behind > 0 {
+                    let ahead = blocks_per_launch.min(blocks - boundary);
+                    args.truncate(shared);
+                    args.extend([Arg::U32(boundary as u32), Arg::U32(behind as u32)]);
+                    let groups = ahead * per_block[0] + behind * per_block[1];
+                    // SAFETY: as above.
+                    unsafe { queue.launch(&self.kernel, groups, self.group_size, &args) }?;
+                    (boundary, behind) = (boundary + ahead, ahead);
                 }
                 return Ok(());
             }

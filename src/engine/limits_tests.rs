@@ -1,7 +1,7 @@
 //! This device, held to the limits and quirks of others.
 
 use crate::plan::Limits;
-use crate::plan::hardware::known;
+use crate::plan::hardware::{Profile, known};
 use crate::{
     Complex32, CustomStep, Device, Element, ErrorKind, Histogram, Pipeline, PipelineBuilder,
 };
@@ -32,6 +32,67 @@ fn short_launches_give_the_same_spectra_and_reductions() {
     let spectra = || Pipeline::<f32>::builder([64]).input::<f32>().forward_real().power();
     for builder in [spectra(), spectra().mean_every(3), spectra().sum()] {
         assert_eq!(run::<f32>(&short, &builder, &input), run::<f32>(&whole, &builder, &input));
+    }
+}
+
+/// A GPU with small tiles, whose cache holds a few blocks and whose launches cost nothing.
+fn with_staggered_passes(device: &Device) -> Device {
+    let gpu = Limits::of(&known::rocm_rx_6800());
+    let profile = Profile { cache_bytes: 512 << 10, launch_nanos: 1, ..gpu.profile };
+    let limits = device.limits().clone();
+    device.with_limits(Limits {
+        is_gpu: true,
+        stack: None,
+        portable: true,
+        max_group_size: limits.max_group_size.min(64),
+        local_memory: 8 << 10,
+        compute_units: gpu.compute_units,
+        profile,
+        ..limits
+    })
+}
+
+#[test]
+fn staggered_passes_give_the_same_spectra() {
+    let (plain, steps) = (device(), |shape: &[usize]| Pipeline::<f32>::builder(shape));
+    let staggered = with_staggered_passes(&plain);
+    let cases = [
+        // Blocks of an item, and fewer in the last launch; of planes; of part of a digit.
+        (steps(&[96, 100]).forward(), 96 * 100 * 12, true),
+        (steps(&[5, 128, 128]).forward(), 5 * 128 * 128 * 2, true),
+        (steps(&[1 << 18]).forward(), 2 << 18, false),
+        // Through rows of scratch that are padded.
+        (steps(&[150, 65]).lengths([150, 128]).inverse_real(), 150 * 65 * 7, false),
+    ];
+    for (builder, len, also_in_place) in cases {
+        let input =
+            Vec::from_iter(samples(len).into_iter().map(|x| Complex32::new(x - 125.0, 1.0)));
+        let run = |device: &Device, in_place: bool| {
+            let (pipeline, mut data) =
+                (builder.build(device).unwrap(), device.upload(&input).unwrap());
+            let text = pipeline.describe().to_string();
+            assert!(text.contains("staggered") || !device.limits().portable, "{text}");
+            if in_place {
+                pipeline.run_in_place(&mut data).unwrap();
+                return data.as_real().to_vec().unwrap();
+            }
+            let len = pipeline.output_len(len).unwrap();
+            if pipeline.describe().scratch_bytes() > 0 {
+                let mut output = device.zeros::<f32>(len).unwrap();
+                return pipeline.run(&data, &mut output).and(output.to_vec()).unwrap();
+            }
+            let mut output = device.zeros::<Complex32>(len).unwrap();
+            pipeline.run(&data, &mut output).and(output.as_real().to_vec()).unwrap()
+        };
+        let expected = run(&plain, false);
+        for in_place in [false, true].into_iter().take(1 + usize::from(also_in_place)) {
+            let norm = |values: &mut dyn Iterator<Item = f32>| {
+                values.map(|x| f64::from(x).powi(2)).sum::<f64>().sqrt()
+            };
+            let found = run(&staggered, in_place);
+            let error = norm(&mut found.iter().zip(&expected).map(|(a, b)| a - b));
+            assert!(error <= 5e-7 * norm(&mut expected.iter().copied()), "{len}, {in_place}");
+        }
     }
 }
 

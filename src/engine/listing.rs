@@ -80,6 +80,12 @@ pub(super) struct Listing {
 /// only its own, since its arguments are limited.
 const LEADING_SCALARS: usize = 32;
 
+/// Plans share the tables that are longer than this, and make their own copies of the others.
+const MOST_SHORT_TABLE: usize = 1 << 14;
+
+/// A longer table of roots between two digits would take more than a megabyte or two.
+const MOST_JOIN_SPAN: usize = 1 << 15;
+
 /// What is fixed while one pass is listed.
 pub(super) struct PassContext<'a> {
     pub(super) request: &'a Request,
@@ -87,6 +93,7 @@ pub(super) struct PassContext<'a> {
     pub(super) arrangement: &'a Arrangement,
     /// Whether some group has lanes without a line.
     pub(super) has_idle_lanes: bool,
+    pub(super) in_vector_lanes: bool,
     pub(super) slot_bytes: usize,
     pub(super) most_slots: usize,
 }
@@ -142,13 +149,7 @@ impl Lister<'_> {
             Move::PairAnew { exchange, holdings, .. } => self.pair_anew(exchange, holdings),
             Move::Step(number, holding) => match &pass.steps[number] {
                 Step::Sample(action, bounds) => self.action(action, bounds, holding),
-                Step::JoinDigits { done, next, len } => {
-                    let [done, next] =
-                        [done, next].map(|form| self.map(&form.clone().into(), 0, holding));
-                    let table = self.table(Table::TwoLevel { len: *len });
-                    let deal = self.first_deal + holding.deal;
-                    call("JOIN_DIGITS", &[&deal, &done, &next, &table, &Table::fine_bits(*len)])
-                }
+                Step::JoinDigits { done, next, len } => self.join([done, next], *len, holding),
                 Step::ConvolveWithRoots { digit, prime } => {
                     let (deal, table) = (
                         self.first_deal + holding.deal,
@@ -213,6 +214,24 @@ impl Lister<'_> {
             self.site(&[], false, Holding { paired: holding.paired.map(ordered), ..holding })
         });
         call("PAIR_ANEW", &[&number, &from, &to])
+    }
+
+    /// Where the exponent's growth within a butterfly depends on one form alone, the roots for it
+    /// are those of a Stockham stage, and neighbouring lanes read neighbouring entries.
+    fn join(&mut self, mut forms: [&Form; 2], len: usize, holding: Holding) -> String {
+        let PassContext { pass, arrangement, in_vector_lanes, .. } = *self.context;
+        let deal = &arrangement.deals[holding.deal];
+        let digit = pass.axis_digits().nth(deal.axis).unwrap_or(BATCH);
+        forms.sort_by_key(|form| form.strides[digit]);
+        let period = forms[1].strides[digit] as usize * deal.lens[deal.axis];
+        let has_stage = !in_vector_lanes && deal.radix > 1 && len.is_multiple_of(period);
+        let span = has_stage.then(|| len / period).filter(|&span| span <= MOST_JOIN_SPAN);
+
+        let [fixed, varying] = forms.map(|form| self.map(&form.clone().into(), 0, holding));
+        let (table, bits) = (self.table(Table::TwoLevel { len }), Table::fine_bits(len));
+        let stage = span.map(|span| self.table(Table::Stage { span, radix: deal.radix }));
+        let (deal, stage) = (self.first_deal + holding.deal, stage.unwrap_or(table.clone()));
+        call("JOIN_DIGITS", &[&deal, &fixed, &varying, &table, &bits, &stage, &span.unwrap_or(0)])
     }
 
     fn exchange(&mut self, exchange: Exchange) -> Option<String> {
@@ -437,8 +456,20 @@ impl Lister<'_> {
         format!("{format}, {buffer}, {first_map}, {sizes}, {several}, {wraps}")
     }
 
+    /// Short tables share one argument, since each buffer adds to the host's time for a launch.
     fn table(&mut self, table: Table) -> String {
-        format!("table_{}", intern(&mut self.listing.tables, table))
+        let tables = &mut self.listing.tables;
+        if table.len() > MOST_SHORT_TABLE {
+            return format!("table_{}", intern(tables, table));
+        }
+        let shared = tables.iter().position(|it| matches!(it, Table::Several(_)));
+        let shared = shared.unwrap_or_else(|| intern(tables, Table::Several(Vec::new())));
+        let mut start = 0;
+        if let Table::Several(parts) = &mut tables[shared] {
+            let earlier = intern(parts, table);
+            start = parts[..earlier].iter().map(Table::room).sum();
+        }
+        format!("(table_{shared} + {start})")
     }
 
     /// A site that checks only those bounds that some point of the deal is outside of.

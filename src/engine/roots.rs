@@ -69,6 +69,14 @@ pub(crate) fn table_values(table: &Table) -> Result<Vec<Complex64>> {
                 |k| if k < fine { root_less_one(k, len) } else { root((k - fine) * fine, len) };
             host_vec(entries.map(entry))
         }
+        Table::Several(ref parts) => {
+            let (mut values, mut start) = (host_zeros(table.len())?, 0);
+            for part in parts {
+                values[start..][..part.len()].copy_from_slice(&table_values(part)?);
+                start += part.room();
+            }
+            Ok(values)
+        }
         Table::Chirp { len } => host_vec((0..len).map(|k| chirp(k, len))),
         Table::ChirpSpectrum { len, ref digits } => chirp_spectrum(len, digits),
         Table::Phases { phases, .. } => host_vec(entries.map(|k| phase(phases, k))),

@@ -70,16 +70,19 @@ impl KernelSource {
             launch.local_bytes_to_spare(&plan.schedule, budget).saturating_sub(first_bytes)
                 / slot_bytes;
 
+        let vector_tile = VectorTile::of(&passes[0], budget);
         let (mut listing, mut text) = (Listing::default(), Text::default());
         for (number, ((pass, geometry), arrangement)) in each_pass().zip(&arrangements).enumerate()
         {
-            let lines = launch.relay.map_or(pass.lines_per_item(), |blocks| blocks.lines(pass));
+            let lines =
+                launch.blocks.as_ref().map_or(pass.lines_per_item(), |blocks| blocks.lines(pass));
             let has_idle_lanes = !lines.is_multiple_of(geometry.lanes);
             listing.add_pass(&PassContext {
                 request,
                 pass,
                 arrangement,
                 has_idle_lanes,
+                in_vector_lanes: vector_tile.is_some(),
                 slot_bytes,
                 most_slots,
             });
@@ -103,13 +106,12 @@ impl KernelSource {
             .define("FIRSTS", first_points);
         text.define_butterflies(&listing, request.precision);
         text.define_parameters(&listing);
-        let most_in_tables = text.define_tables(&listing, passes, group_size);
+        let most_in_tables = text.define_tables(&listing, passes, launch);
         let places = passes.iter().flat_map(Pass::places);
         let lattice =
             text.define_lattice(&Vec::from_iter(places.filter_map(|(_, place)| place.lattice)));
         let frames = text.define_frames(&listing);
 
-        let vector_tile = VectorTile::of(&passes[0], budget);
         let (arithmetic, steps, kernel) = if let Some(tile) = &vector_tile {
             text.define("VECTOR_LANES", tile.lanes)
                 .define("SLOT_PITCHES", braces(tile.pitches))
@@ -144,9 +146,15 @@ impl KernelSource {
 impl Text {
     /// Gives the files of the kernel that runs `launch` on a GPU.
     fn define_gpu_kernel(&mut self, plan: &Plan, launch: &Launch) -> &'static [&'static str] {
+        const BLOCKS: &str = cl_file!("gpu/blocks.cl");
         const TICKETS: &str = cl_file!("gpu/tickets.cl");
         if launch.geometries.len() == 1 {
+            let earlier = plan.launches.partition_point(|it| it.first_pass < launch.first_pass);
+            self.flag("BACKWARDS", earlier % 2 == 1 && plan.budget.fills_gpu());
             return &[cl_file!("gpu/pass.cl")];
+        }
+        if !plan.budget.limits.orders_groups() {
+            return &[BLOCKS, cl_file!("gpu/staggered.cl")];
         }
         self.define("COUNTER_PITCH", COUNTER_PITCH);
         match plan.schedule.cycle.as_ref().filter(|_| launch.is_chain()) {
@@ -154,7 +162,7 @@ impl Text {
                 self.define("TURN_ITERATIONS", cycle.iterations);
                 &[TICKETS, cl_file!("gpu/chain.cl")]
             }
-            None => &[TICKETS, cl_file!("gpu/relay.cl")],
+            None => &[BLOCKS, TICKETS, cl_file!("gpu/relay.cl")],
         }
     }
 }

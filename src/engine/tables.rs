@@ -5,33 +5,31 @@ use std::fmt::Display;
 use super::listing::{FormRow, Listing};
 use super::text::{Text, braces, joined};
 use crate::plan::ir::pairs::Run;
-use crate::plan::ir::pass::Pass;
+use crate::plan::ir::pass::{Loop, Pass};
+use crate::plan::launch::Launch;
 
-/// A loop axis of a kernel: neighbouring loop digits that every form treats as one.
+/// A loop axis of a kernel: neighbouring loops that every form treats as one.
 struct LoopAxis {
-    innermost_digit: usize,
+    innermost: Loop,
     count: usize,
     pitch: usize,
 }
 
 /// The loop axes of pass `number`, the outermost first.
-fn loop_axes(listing: &Listing, number: usize, pass: &Pass) -> Vec<LoopAxis> {
+fn loop_axes(listing: &Listing, number: usize, loops: Vec<Loop>) -> Vec<LoopAxis> {
     let (mut axes, mut pitch): (Vec<LoopAxis>, usize) = (Vec::new(), 1);
-    for &digit in &pass.loops {
+    for next in loops {
         let continues = |inner: &&mut LoopAxis| {
-            let mut forms =
-                listing.forms.iter().filter(|row| row.pass == number).map(|row| &row.form.strides);
-            forms.all(|strides| {
-                strides[digit] == strides[inner.innermost_digit] * inner.count as i64
+            let mut forms = listing.forms.iter().filter(|row| row.pass == number);
+            forms.all(|FormRow { form, .. }| {
+                next.stride(form) == inner.innermost.stride(form) * inner.count as i64
             })
         };
         match axes.last_mut().filter(continues) {
-            Some(inner) => inner.count *= pass.loop_len(digit),
-            None => {
-                axes.push(LoopAxis { innermost_digit: digit, count: pass.loop_len(digit), pitch })
-            }
+            Some(inner) => inner.count *= next.count,
+            None => axes.push(LoopAxis { innermost: next, count: next.count, pitch }),
         }
-        pitch *= pass.loop_len(digit);
+        pitch *= next.count;
     }
     // The batch has no end that the kernel knows of.
     axes.last_mut().into_iter().for_each(|outermost| outermost.count = 0);
@@ -63,12 +61,13 @@ impl Text {
         &mut self,
         listing: &Listing,
         passes: &[Pass],
-        group_size: usize,
+        launch: &Launch,
     ) -> usize {
+        let group_size = launch.geometries[0].group_size;
         let loops: Vec<_> = passes
             .iter()
             .enumerate()
-            .map(|(number, pass)| loop_axes(listing, number, pass))
+            .map(|(number, pass)| loop_axes(listing, number, launch.loops(pass)))
             .collect();
         let loop_rank = loops.iter().map(Vec::len).max().unwrap_or(1);
         let tile_rank = 1 + passes.iter().map(|pass| pass.tile.len()).max().unwrap_or(0);
@@ -100,7 +99,7 @@ impl Text {
                 tile_rank,
             );
             let loops =
-                array(loops[*pass].iter().map(|axis| stride(&axis.innermost_digit)), 0, loop_rank);
+                array(loops[*pass].iter().map(|axis| axis.innermost.stride(form)), 0, loop_rank);
             format!(
                 "{}, {}, {tile}, {loops}",
                 form.origin,

@@ -1,13 +1,14 @@
 //! How much of a device one request may use.
 
 use super::Limits;
+use super::coefficients::{Coefficients, FITTED};
 use super::hardware::TransformTuning;
 use super::ir::request::Request;
 
 /// One item of more points than this fills a GPU.
 const MOST_LATENCY_BOUND_POINTS: usize = 1 << 21;
-/// One work-group is done with an item of fewer points before the host can launch the next.
-const LEAST_SPREAD_POINTS: usize = 1 << 14;
+/// Any kernel is done with an item of fewer points before the host can launch the next.
+const LEAST_SPREAD_POINTS: usize = 1 << 9;
 /// Items with more points than this together are no longer few.
 const MOST_FEW_POINTS: usize = 1 << 17;
 
@@ -25,6 +26,7 @@ impl Request {
 pub(crate) struct Budget {
     pub(crate) limits: Limits,
     pub(crate) tuning: TransformTuning,
+    pub(crate) coefficients: Coefficients,
     pub(crate) point_bytes: usize,
     pub(crate) group_size: usize,
     /// Also the points that one work-item should hold at most.
@@ -37,8 +39,8 @@ pub(crate) struct Budget {
 impl Budget {
     pub(crate) fn new(request: &Request, limits: &Limits) -> Self {
         let mut tuning = TransformTuning::of(limits);
-        tuning.unit_local_bytes =
-            tuning.unit_local_bytes.max(limits.local_memory + RESERVED_PER_GROUP);
+        let for_one_group = limits.local_memory.max(limits.chip_local_memory().unwrap_or(0));
+        tuning.unit_local_bytes = tuning.unit_local_bytes.max(for_one_group + RESERVED_PER_GROUP);
         let point_bytes = request.precision.point_bytes();
         let group_size = limits.max_group_size.min(tuning.most_group_size);
         let most_radix = tuning.item_bytes / point_bytes;
@@ -54,6 +56,7 @@ impl Budget {
         Self {
             limits: limits.clone(),
             tuning,
+            coefficients: FITTED,
             point_bytes,
             group_size,
             most_radix,
@@ -62,8 +65,28 @@ impl Budget {
         }
     }
 
+    /// Multiply-adds in a nanosecond, in the request's precision.
+    pub(crate) fn arithmetic_rate(&self) -> f64 {
+        let profile = &self.limits.profile;
+        (if self.point_bytes > 8 { profile.f64_rate } else { profile.f32_rate }) as f64
+    }
+
+    pub(crate) fn fills_gpu(&self) -> bool {
+        self.limits.is_gpu && !self.is_latency_bound
+    }
+
+    /// The same, but for tiles of which two, and four, fit on a compute unit.
+    pub(crate) fn with_smaller_tiles(&self) -> impl Iterator<Item = Self> {
+        let points = [2, 4].map(|tiles| self.tile_points / tiles + 1);
+        let points = points.into_iter().filter(|&points| points >= LEAST_TILE_POINTS);
+        points.map(|tile_points| Self { tile_points, ..self.clone() })
+    }
+
     /// The numbers of lines of this size that fit in a tile.
-    pub(crate) fn lane_counts(&self, line_points: usize) -> impl Iterator<Item = usize> + Clone {
+    pub(crate) fn lane_counts(
+        &self,
+        line_points: usize,
+    ) -> impl DoubleEndedIterator<Item = usize> + Clone {
         let most = (self.tile_points / line_points).max(1);
         (0..=most.ilog2()).map(|bits| 1 << bits)
     }
@@ -84,7 +107,7 @@ impl Budget {
 const LOCAL_OVERHEAD: usize = 32;
 
 /// What a compute unit sets aside beside each group's local memory.
-const RESERVED_PER_GROUP: usize = 1 << 10;
+pub(crate) const RESERVED_PER_GROUP: usize = 1 << 10;
 
 /// A tile must hold the largest butterfly.
 const LEAST_TILE_POINTS: usize = 32;

@@ -1,5 +1,7 @@
 //! The planner's entry: from a request and a device's limits to passes and launches.
 
+use std::collections::{HashSet, VecDeque};
+
 use super::Limits;
 use super::budget::{Budget, LEAST_LOCAL_MEMORY};
 use super::ir::request::Request;
@@ -9,8 +11,10 @@ use super::schedule::Schedule;
 use super::schedule::splits::ranked_splits;
 use crate::error::{Error, ErrorKind, Result};
 
-/// The rough cost ranks the splits, and this many of the best get the full one.
+/// The rough cost ranks the splits, and this many of the best get the full one. It knows nothing of
+/// radices or of the cache, which count for most on a GPU that is full.
 const SCHEDULES_COMPARED: usize = 3;
+const SCHEDULES_COMPARED_FOR_FULL_GPU: usize = 24;
 
 /// About a core's share of the last cache, which runtimes report in different ways.
 const CACHE_PER_CORE: usize = 2 << 20;
@@ -34,7 +38,13 @@ impl Plan {
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         let budget = Budget::new(request, limits);
-        let mut compared = Vec::from_iter(schedules(request, &budget).take(SCHEDULES_COMPARED));
+        let count =
+            if budget.fills_gpu() { SCHEDULES_COMPARED_FOR_FULL_GPU } else { SCHEDULES_COMPARED };
+        let mut compared = Vec::from_iter(schedules(request, &budget).take(count));
+        // No small gain is worth scratch to a caller who could do without.
+        if compared.first().is_some_and(|first| first.scratch_points == 0) {
+            compared.retain(|schedule| schedule.scratch_points == 0);
+        }
         if request.has_few_items {
             // The rough cost counts no launches, so it overlooks the fewer passes of a large batch.
             // And a small call must not need scratch where a large one needs none.
@@ -45,17 +55,16 @@ impl Plan {
         }
         let has_schedules = !compared.is_empty();
         let plans = compared.into_iter().filter_map(|schedule| {
-            let (cost, mut launches) = cheapest(&launch_options(request, &schedule, &budget))?;
-            for launch in &mut launches {
-                if let [alone] = &mut launch.geometries[..] {
-                    *alone = alone.without_idle_items(&schedule.passes[launch.first_pass]);
-                }
-            }
+            let (cost, launches) = cheapest(&launch_options(request, &schedule, &budget))?;
             let digits = schedule.splits.iter().map(Vec::len).sum::<usize>();
             Some((cost + 0.03 * digits as f64, Self { budget: budget.clone(), schedule, launches }))
         });
         let best = plans.min_by(|a, b| a.0.total_cmp(&b.0));
         best.map(|(_, plan)| plan).ok_or_else(|| why_none_fits(request, &budget, has_schedules))
+    }
+
+    pub(crate) fn has_relay(&self) -> bool {
+        self.budget.limits.orders_groups() && self.launches.iter().any(|it| it.blocks.is_some())
     }
 
     pub(crate) fn uses_vector_lanes(&self) -> bool {
@@ -74,11 +83,30 @@ impl Plan {
     }
 }
 
-/// The schedules that fit, the most promising first.
+/// The schedules that fit, the most promising first. Smaller tiles make more passes, but faster
+/// ones, which may also share a trip through the cache. So each size of tile has its turn.
 pub(crate) fn schedules(request: &Request, budget: &Budget) -> impl Iterator<Item = Schedule> {
-    ranked_splits(request, budget)
-        .into_iter()
-        .filter_map(|splits| Schedule::new(request, splits, budget))
+    let ranked = |budget: Budget| {
+        let splits = ranked_splits(request, &budget).into_iter();
+        splits.filter_map(move |splits| Schedule::new(request, splits, &budget))
+    };
+    let mut queues = vec![ranked(budget.clone()).peekable()];
+    let has_several_passes = queues[0].peek().is_some_and(|best| best.passes.len() > 1);
+    if has_several_passes && budget.fills_gpu() {
+        queues.extend(budget.with_smaller_tiles().map(|smaller| ranked(smaller).peekable()));
+    }
+    let (mut queues, mut seen) = (VecDeque::from(queues), HashSet::new());
+    std::iter::from_fn(move || {
+        loop {
+            let mut queue = queues.pop_front()?;
+            if let Some(schedule) =
+                queue.find(|schedule| seen.insert((schedule.splits.clone(), schedule.cuts())))
+            {
+                queues.push_back(queue);
+                return Some(schedule);
+            }
+        }
+    })
 }
 
 /// Names the first stage of planning that found nothing.

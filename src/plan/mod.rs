@@ -5,6 +5,7 @@
 
 pub(crate) mod budget;
 mod choice;
+pub(crate) mod coefficients;
 pub(crate) mod hardware;
 pub(crate) mod histogram;
 pub(crate) mod ir;

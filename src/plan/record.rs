@@ -1,28 +1,20 @@
 //! A plan's choices as text, for keeping the result of a measurement. docs/tuning.md has the format.
 
 use super::budget::Budget;
-use super::ir::pass::Pass;
 use super::ir::request::Request;
 use super::kernel::deals::Dealing;
 use super::kernel::geometry::Geometry;
 use super::launch::Launch;
-use super::launch::relay::Blocks;
+use super::launch::blocks::Blocks;
 use super::schedule::Schedule;
 use super::schedule::splits::is_valid_split;
 use super::{Limits, Plan};
 
 /// Part of the name that a measurement is stored under. Raise it when the planner or the kernels
 /// change so much that earlier winners may no longer be the fastest.
-pub(crate) const PLANNER_VERSION: u32 = 1;
+pub(crate) const PLANNER_VERSION: u32 = 2;
 
 const HEADER: &str = "clspectra tuning 1";
-
-impl Schedule {
-    /// The lines of each pass in one item, which tell apart two ways to cut the same splits.
-    pub(crate) fn cuts(&self) -> Vec<usize> {
-        self.passes.iter().map(Pass::lines_per_item).collect()
-    }
-}
 
 impl Plan {
     pub(crate) fn record(&self) -> String {
@@ -45,6 +37,17 @@ impl Plan {
 
     /// The plan that `record` describes, if it computes `request` within `limits`.
     pub(crate) fn from_record(request: &Request, limits: &Limits, record: &str) -> Option<Self> {
+        let plan = Self::part_from_record(request, limits, record, 0)?;
+        (plan.launches.last()?.passes().end == plan.schedule.passes.len()).then_some(plan)
+    }
+
+    /// Likewise, if the record's launches start at `first_pass` and may stop short of the last.
+    pub(crate) fn part_from_record(
+        request: &Request,
+        limits: &Limits,
+        record: &str,
+        mut first_pass: usize,
+    ) -> Option<Self> {
         let lines = record.strip_prefix(HEADER)?.strip_prefix('\n')?.lines();
         let rows = |word: &'static str| {
             let rows = lines.clone().filter_map(move |line| line.strip_prefix(word));
@@ -56,17 +59,18 @@ impl Plan {
         if splits.len() != request.shape.len() || !splits.iter().enumerate().all(is_valid) {
             return None;
         }
-        // A plan for few items may have been cut like that for many.
-        let (cuts, for_many) = (rows("cuts")?, Request { has_few_items: false, ..request.clone() });
-        let schedule = [request, &for_many]
-            .into_iter()
-            .filter_map(|it| Schedule::new(it, splits.clone(), &Budget::new(it, limits)))
+        // It may have been cut for many items though there are few, or for smaller tiles.
+        let for_many = Budget::new(&Request { has_few_items: false, ..request.clone() }, limits);
+        let cuts = rows("cuts")?;
+        let schedule = ([budget.clone(), for_many.clone()].into_iter())
+            .chain(for_many.with_smaller_tiles())
+            .filter_map(|budget| Schedule::new(request, splits.clone(), &budget))
             .find(|schedule| cuts.iter().all(|cuts| *cuts == schedule.cuts()))?;
-        let (mut launches, mut first_pass) = (Vec::new(), 0);
+        let mut launches = Vec::new();
         for row in rows("launch")? {
             let geometries: Vec<Geometry> = row.chunks(7).map(geometry).collect::<Option<_>>()?;
             let passes = schedule.passes.get(first_pass..first_pass + geometries.len())?;
-            let relay = match (passes, &geometries[..]) {
+            let blocks = match (passes, &geometries[..]) {
                 ([_], _) => None,
                 ([first, second], [a, b])
                     if (a.group_size, a.in_parts) == (b.group_size, b.in_parts) =>
@@ -81,10 +85,10 @@ impl Plan {
             {
                 return None;
             }
-            launches.push(Launch { first_pass, geometries, relay });
+            launches.push(Launch { first_pass, geometries, blocks });
             first_pass += passes.len();
         }
-        (first_pass == schedule.passes.len()).then_some(Self { budget, schedule, launches })
+        Some(Self { budget, schedule, launches })
     }
 }
 

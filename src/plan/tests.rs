@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 
 use super::budget::Budget;
-use super::hardware::known;
+use super::hardware::{Profile, known};
 use super::ir::pass::{Source, Step};
 use super::ir::request::{Access, Along, Operation, Precision, Request};
 use super::{Limits, Plan, schedules};
@@ -154,7 +154,25 @@ fn an_h100_saves_trips_to_memory() {
     }
     assert_eq!(trips(&[256, 256, 256], &h100()).1, 2);
     assert_eq!(trips(&[512, 512], &h100()), (2, 1));
-    assert_eq!(trips(&[512, 512], &Limits { portable: true, ..h100() }), (2, 2));
+    // Only a third pass makes blocks that fit the cache.
+    assert_eq!(trips(&[400, 400, 400], &h100()), (3, 2));
+}
+
+#[test]
+fn passes_are_staggered_where_the_cache_outweighs_the_launches() {
+    let is_staggered = |limits: &Limits| {
+        let plan = Plan::new(&complex(Precision::Single, &[256, 256]), limits).unwrap();
+        assert!(!plan.has_relay());
+        plan.launches[0].blocks.is_some()
+    };
+    let radeon = Limits::of(&known::rocm_rx_6800());
+    assert!(is_staggered(&Limits { portable: true, ..h100() }) && is_staggered(&radeon));
+    let profile = radeon.profile;
+    for profile in
+        [Profile { cache_bytes: 1 << 20, ..profile }, Profile { launch_nanos: 200_000, ..profile }]
+    {
+        assert!(!is_staggered(&Limits { profile, ..radeon.clone() }));
+    }
 }
 
 #[test]
@@ -213,7 +231,7 @@ fn a_record_of_version_1_opens_whole() {
     let plan =
         Plan::from_record(&complex(Precision::Single, &[512, 512]), &h100(), RECORD_OF_VERSION_1)
             .unwrap();
-    assert!(plan.launches[0].relay.is_some());
+    assert!(plan.launches[0].blocks.is_some());
     assert_eq!(plan.record().replace("cuts 128 2048\n", ""), RECORD_OF_VERSION_1);
 }
 
@@ -237,10 +255,8 @@ fn a_record_that_does_not_fit_is_not_used() {
         let record = RECORD_OF_VERSION_1.replace(old, new);
         assert!(Plan::from_record(&request, &h100(), &record).is_none(), "{record}");
     }
-    assert!(
-        Plan::from_record(&request, &Limits::of(&known::rocm_mi210()), RECORD_OF_VERSION_1)
-            .is_none()
-    );
+    let cpu = Limits::of(&known::pocl_cpu());
+    assert!(Plan::from_record(&request, &cpu, RECORD_OF_VERSION_1).is_none());
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::plan::launch::{Launch, cheapest, launch_options};
 use crate::plan::schedule::Schedule;
 use crate::plan::{Plan, schedules};
 
-const SCHEDULES_TRIED: usize = 4;
+const SCHEDULES_TRIED: usize = 12;
 /// For each launch of a plan.
 const VARIATIONS_TRIED: usize = 12;
 /// The cost model is seldom so far off that a plan of this many times the cost wins.
@@ -64,16 +64,9 @@ impl Candidates {
             kernels: kernels_of(modelled).collect(),
         };
         for schedule in [own.clone()].into_iter().chain(others) {
-            let mut options = launch_options(request, &schedule, budget);
+            let options = launch_options(request, &schedule, budget);
             let Some((cost, _)) = cheapest(&options) else { continue };
             let is_own = outline(&schedule) == outline(own);
-            // The planner has put the last touches to the launches that it chose.
-            for chosen in modelled.launches.iter().filter(|_| is_own) {
-                let mut rivals = options[chosen.first_pass].iter_mut().map(|(_, launch)| launch);
-                if let Some(best) = rivals.find(|launch| launch.passes() == chosen.passes()) {
-                    best.clone_from(chosen);
-                }
-            }
             let own_cost = all.schedules.first().map_or(cost, |(_, cost, _)| *cost);
             for weight in [1.0, DOUBT_ON_PAIRS, DOUBT_ON_PAIRS.recip()] {
                 let Some((_, launches)) = cheapest(&with_pairs_weighted(&options, weight)) else {

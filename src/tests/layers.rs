@@ -8,7 +8,7 @@ const CRATE: &str = "error room plan element runtime engine host array program f
                      convolution multi_device histogram interop bindings distributed";
 /// Likewise, those of the planner.
 const PLANNER: &str =
-    "ir hardware budget lower schedule kernel launch choice record histogram slabs";
+    "ir hardware coefficients budget lower schedule kernel launch choice record histogram slabs";
 
 fn source_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src")

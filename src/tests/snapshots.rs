@@ -79,8 +79,8 @@ fn plan_text(plan: &Plan) -> String {
     }
     for (launch, geometry) in plan.launches.iter().zip(lines("launch")) {
         write!(text, "\n  {geometry}").unwrap();
-        if let Some(blocks) = launch.relay {
-            write!(text, ", a relay of {} blocks", blocks.per_item).unwrap();
+        if let Some(blocks) = &launch.blocks {
+            write!(text, ", a relay of {} blocks", blocks.per_item()).unwrap();
         }
         for pass in &schedule.passes[launch.passes()] {
             write!(text, "\n    {}", pass_text(pass)).unwrap();

@@ -13,10 +13,10 @@ impl Limits {
         }
     }
 
-    /// NVIDIA's driver reports 48 KiB of local memory, but builds and runs static arrays as large
-    /// as the chip allows. This is that size, which a trial launch must prove before it is used.
-    pub(crate) fn extended_local_memory(&self) -> Option<usize> {
-        let kibibytes = match self.nvidia_version()? {
+    /// What the chip can give one group, though the driver reports 48 KiB.
+    pub(crate) fn chip_local_memory(&self) -> Option<usize> {
+        let Driver::Nvidia(Some(version)) = self.driver else { return None };
+        let kibibytes = match version {
             (7, 0 | 2) => 96,
             (7, _) => 64,
             (8, 0 | 7) => 163,
@@ -24,8 +24,14 @@ impl Limits {
             (9 | 10, _) => 227,
             _ => return None,
         };
-        let bytes = (kibibytes << 10).min(self.local_memory_cap.unwrap_or(usize::MAX));
-        (bytes > self.local_memory).then_some(bytes)
+        Some(kibibytes << 10)
+    }
+
+    /// NVIDIA's driver builds and runs static arrays as large as the chip allows. This is that
+    /// size, which a trial launch must prove before it is used.
+    pub(crate) fn extended_local_memory(&self) -> Option<usize> {
+        let bytes = self.chip_local_memory()?.min(self.local_memory_cap.unwrap_or(usize::MAX));
+        (bytes > self.local_memory && !self.portable).then_some(bytes)
     }
 
     /// NVIDIA's driver says that every kernel is limited to 256 work-items, but its compiler fits
@@ -34,11 +40,11 @@ impl Limits {
         self.nvidia_version().is_some()
     }
 
-    /// Where two passes can run as a relay, the bytes that the first may be ahead of the second
-    /// with its results still in the cache. A relay needs a fence across the device and groups
-    /// that keep running once started, so this lists only the chips on which it has been tested.
-    pub(crate) fn relay_reach(&self) -> Option<usize> {
-        (self.nvidia_version()? == (9, 0) && self.compute_units >= 100).then_some(12 << 20)
+    /// Whether the groups of one launch can wait for each other, as in relays and chains. That needs
+    /// a fence across the device and groups that keep running once started, so this lists only the
+    /// chips on which it has been tested.
+    pub(crate) fn orders_groups(&self) -> bool {
+        self.nvidia_version() == Some((9, 0)) && self.compute_units >= 100
     }
 
     /// Where a load can tell the cache not to keep what it reads, the bytes beyond which that pays.

@@ -46,7 +46,7 @@ fn only_nvidias_own_driver_gets_its_exemptions() {
         let exemptions = [
             limits.extended_local_memory().is_some(),
             limits.honours_required_group_size(),
-            limits.relay_reach().is_some(),
+            limits.orders_groups(),
             limits.merges_increments(),
             limits.verbose_build_options().is_some(),
             !limits.needs_flush(),

@@ -10,25 +10,22 @@ pub(crate) struct TransformTuning {
     pub wave: usize,
     /// The data that one work-item should hold at most.
     pub item_bytes: usize,
-    /// Where the compiler gives up on registers altogether, in the cost model's estimate of them.
-    pub register_ceiling: usize,
+    /// With more data than this in a work-item, the compiler gives up on registers altogether.
+    pub data_ceiling: usize,
     pub most_group_size: usize,
     pub unit_items: usize,
     pub unit_register_bytes: usize,
     pub unit_local_bytes: usize,
-    /// Instructions that fit in the time it takes to copy one f32 point.
-    pub work_per_copy: f64,
 }
 
 const NVIDIA: TransformTuning = TransformTuning {
     wave: 32,
     item_bytes: 256,
-    register_ceiling: usize::MAX,
+    data_ceiling: usize::MAX,
     most_group_size: 1024,
     unit_items: 2048,
     unit_register_bytes: 256 << 10,
     unit_local_bytes: 96 << 10,
-    work_per_copy: 150.0,
 };
 
 /// Set from the compiler's reports, not from times. Drivers allow groups of 256, but each work-item
@@ -37,12 +34,11 @@ const NVIDIA: TransformTuning = TransformTuning {
 const CDNA: TransformTuning = TransformTuning {
     wave: 64,
     item_bytes: 256,
-    register_ceiling: 512,
+    data_ceiling: 320,
     most_group_size: 256,
     unit_items: 2048,
     unit_register_bytes: 512 << 10,
     unit_local_bytes: 64 << 10,
-    work_per_copy: 150.0,
 };
 
 /// A unit is a pair that shares its local memory. Each of its four SIMDs has 1024
@@ -54,18 +50,17 @@ const RDNA: TransformTuning = TransformTuning { wave: 32, unit_local_bytes: 128 
 const INTEL: TransformTuning = TransformTuning {
     wave: 16,
     item_bytes: 128,
-    register_ceiling: 192,
+    data_ceiling: 96,
     most_group_size: 512,
     unit_items: 896,
     unit_register_bytes: 448 << 10,
     unit_local_bytes: 64 << 10,
-    work_per_copy: 150.0,
 };
 
 const GENERIC: TransformTuning = TransformTuning {
     wave: 32,
     item_bytes: 128,
-    register_ceiling: usize::MAX,
+    data_ceiling: usize::MAX,
     unit_register_bytes: 256 << 10,
     ..CDNA
 };

@@ -102,7 +102,7 @@ impl Cells {
         let mut map = Map::from(self.position(axis));
         if let Some(fold) = self.axes[axis].fold {
             let add = map.form.clone().times(-2).plus(fold.len as i64);
-            map.bends.push(Bend { when: self.past_middle(axis, fold), add });
+            map.bends.push(Bend { when: self.upper_half(axis, fold), add });
         }
         let len = self.axes[axis].live.len() as i64;
         match self.axes[axis].sequence {
@@ -118,6 +118,18 @@ impl Cells {
                     (form.clone().plus(-len), form.clone().times(-2).plus(2 * len - 1));
                 Map { form, bends: vec![Bend { when, add }] }
             }
+        }
+    }
+
+    /// As `past_middle`, but perhaps with the middle itself, which is its own mirror image. The
+    /// heaviest digit can then tell alone, and the compiler knows the answer for each register.
+    fn upper_half(&self, axis: usize, fold: Fold) -> Form {
+        let digit = self.heaviest_first(axis)[0];
+        let (len, start) = (self.lens[digit], self.axes[axis].live.start);
+        if len.is_multiple_of(2) && len * self.weights[digit] == fold.len && start == 0 {
+            self.digit(digit).plus(-(len as i64 / 2))
+        } else {
+            self.past_middle(axis, fold)
         }
     }
 

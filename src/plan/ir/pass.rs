@@ -28,6 +28,21 @@ pub(crate) struct Pass {
     pub(crate) iteration: u64,
 }
 
+/// So many values of a digit, `step` apart, along which a kernel numbers its lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Loop {
+    pub(crate) digit: usize,
+    pub(crate) count: usize,
+    pub(crate) step: usize,
+}
+
+impl Loop {
+    /// What each of its steps adds to `form`.
+    pub(crate) fn stride(&self, form: &Form) -> i64 {
+        form.strides[self.digit] * self.step as i64
+    }
+}
+
 /// The load or the store of a pass.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Side {
@@ -153,6 +168,8 @@ pub(crate) enum Table {
     Powers { prime: usize },
     /// The spectrum of `w(prime)` to that generator's inverse powers, divided by their number.
     RootSpectrum { prime: usize },
+    /// Short tables one after the other, each with its [`Table::room`].
+    Several(Vec<Table>),
     /// The first `len` of these.
     Phases { phases: Phases, len: usize },
     /// For a mirror step: phase `k` times `(1 - i w(2 points)^k) / 2` for each `k` below `points`, and
@@ -174,6 +191,11 @@ impl Table {
         len.ilog2().div_ceil(2)
     }
 
+    /// Its length among several, so that the next starts a cache line.
+    pub(crate) fn room(&self) -> usize {
+        self.len().next_multiple_of(16)
+    }
+
     pub(crate) fn len(&self) -> usize {
         match self {
             Self::Stage { span, radix } => span * radix.next_power_of_two().ilog2() as usize,
@@ -184,6 +206,7 @@ impl Table {
             }
             Self::Chirp { len } | Self::Powers { prime: len } | Self::Phases { len, .. } => *len,
             Self::Mirror { points, .. } => 2 * points,
+            Self::Several(parts) => parts.iter().map(Self::room).sum(),
             Self::RootSpectrum { prime } => prime - 1,
             Self::ChirpSpectrum { digits, .. } => digits.iter().product(),
         }

@@ -19,8 +19,7 @@ impl Geometry {
         Arrangement::new(pass, self.dealing, self.lanes)
     }
 
-    /// Group sizes are searched in whole waves, so that two passes can agree on one. A pass alone
-    /// drops the spare work-items if that gives all others the same work, which then needs no guards.
+    /// Drops the spare work-items if that gives all others the same work, which then needs no guards.
     pub(crate) fn without_idle_items(self, pass: &Pass) -> Self {
         let deals = self.arrange(pass).deals;
         let needed = deals

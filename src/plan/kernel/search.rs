@@ -26,7 +26,8 @@ impl Geometry {
 
     pub(crate) fn demand(&self, pass: &Pass, budget: &Budget) -> Demand {
         let arrangement = self.arrange(pass);
-        let (traffic, work) = (Traffic::new(pass, &arrangement), work_per_deal(pass, &arrangement));
+        let (traffic, work) =
+            (Traffic::new(budget, pass, &arrangement), work_per_deal(budget, pass, &arrangement));
         Demand::new(budget, pass, &arrangement, *self, traffic, &work)
     }
 }
@@ -44,13 +45,16 @@ pub(crate) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
     if let Some(VectorTile { geometry, cost, .. }) = VectorTile::of(pass, budget) {
         return vec![Rated { geometry, demand: geometry.demand(pass, budget), cost }];
     }
-    let mut rated = Vec::new();
+    let (mut rated, mut least) = (Vec::new(), f64::INFINITY);
     for (dealing, mut arrangement) in dealings(pass, budget) {
-        let work = work_per_deal(pass, &arrangement);
+        let work = work_per_deal(budget, pass, &arrangement);
         let line_points = arrangement.deals.iter().map(|deal| deal.points()).max().unwrap_or(1);
-        for lanes in budget.lane_counts(line_points) {
+        for lanes in budget.lane_counts(line_points).rev() {
             arrangement.set_lanes(lanes);
-            let traffic = Traffic::new(pass, &arrangement);
+            let traffic = Traffic::new(budget, pass, &arrangement);
+            if budget.fills_gpu() && traffic.cost > HOPELESS * least {
+                continue;
+            }
             let [whole, halved] =
                 [false, true].map(|in_parts| arrangement.local_bytes(budget.point_bytes, in_parts));
             let room = budget.local_bytes();
@@ -65,7 +69,9 @@ pub(crate) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
                 for in_parts in [false, true].into_iter().filter(fits) {
                     let geometry = Geometry { dealing, lanes, group_size, in_parts };
                     let demand = Demand::new(budget, pass, &arrangement, geometry, traffic, &work);
-                    rated.push(Rated { geometry, demand, cost: demand.alone(budget) });
+                    let cost = demand.alone(budget);
+                    least = least.min(cost);
+                    rated.push(Rated { geometry, demand, cost });
                 }
             }
         }
@@ -73,6 +79,9 @@ pub(crate) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
     rated.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     rated
 }
+
+/// Lanes whose traffic alone costs so many times the best geometry are not worth rating.
+const HOPELESS: f64 = 1.3;
 
 /// Smaller tiles gain nothing from exchanging their parts in turn.
 const LEAST_BYTES_IN_PARTS: usize = 8 << 10;

@@ -1,23 +1,24 @@
 //! The ways to run a schedule's passes as kernel launches.
 
-pub(crate) mod relay;
+pub(crate) mod blocks;
 
 use crate::plan::budget::Budget;
-use crate::plan::ir::pass::{Pass, Source};
+use crate::plan::ir::pass::{Loop, Pass, Source};
 use crate::plan::ir::request::Request;
-use crate::plan::kernel::cost::{Demand, chain_cost, lone_relay_cost, relay_cost};
+use crate::plan::kernel::cost::{Demand, Shared, chain_cost, cost_through_cache, lone_relay_cost};
 use crate::plan::kernel::geometry::Geometry;
 use crate::plan::kernel::search::{Rated, ranked_geometries};
 use crate::plan::schedule::Schedule;
-use relay::Blocks;
+use blocks::Blocks;
 
-/// One kernel: a pass, two as a relay, or the two of a cycle as a chain.
+/// One kernel: a pass, two that take blocks through the cache, or the two of a cycle as a chain.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Launch {
     pub(crate) first_pass: usize,
     /// Of each pass. They agree on the group size and on exchanging in parts.
     pub(crate) geometries: Vec<Geometry>,
-    pub(crate) relay: Option<Blocks>,
+    /// They run as a relay where the device can, and else staggered.
+    pub(crate) blocks: Option<Blocks>,
 }
 
 impl Launch {
@@ -26,7 +27,15 @@ impl Launch {
     }
 
     pub(crate) fn is_chain(&self) -> bool {
-        self.geometries.len() == 2 && self.relay.is_none()
+        self.geometries.len() == 2 && self.blocks.is_none()
+    }
+
+    /// How the kernel numbers the lines of one of its passes: innermost first, and last the batch.
+    pub(crate) fn loops(&self, pass: &Pass) -> Vec<Loop> {
+        let whole = |&digit: &usize| Loop { digit, count: pass.loop_len(digit), step: 1 };
+        self.blocks
+            .as_ref()
+            .map_or_else(|| pass.loops.iter().map(whole).collect(), |it| it.loops(pass))
     }
 
     /// The local memory that a group can have without leaving room for fewer groups on its unit.
@@ -42,8 +51,7 @@ impl Launch {
 /// How many of each pass's geometries are kept.
 const KEPT: usize = 160;
 
-/// For each pass, the launches that can start with it and their costs in copies of the first pass's
-/// data, the cheapest first.
+/// For each pass, the launches that can start with it and their costs, the cheapest first.
 pub(crate) fn launch_options(
     request: &Request,
     schedule: &Schedule,
@@ -58,16 +66,15 @@ pub(crate) fn launch_options(
             |twin| ranked[twin].clone(),
         ));
     }
-    let size = |pass: &Pass| pass.moved_bytes() / passes[0].load.bytes();
+    let size = |pass: &Pass| size_of_pass(budget, schedule, pass);
     let options = |(first_pass, pass): (usize, &Pass)| {
-        let launch = |rated: &[&Rated], relay| Launch {
-            first_pass,
-            geometries: rated.iter().map(|rated| rated.geometry).collect(),
-            relay,
-        };
         let mut options: Vec<_> = ranked[first_pass]
             .iter()
-            .map(|rated| (rated.cost * size(pass), launch(&[rated], None)))
+            .map(|rated| {
+                // Group sizes are searched in whole waves only so that two passes can agree on one.
+                let geometries = vec![rated.geometry.without_idle_items(pass)];
+                (rated.cost * size(pass), Launch { first_pass, geometries, blocks: None })
+            })
             .collect();
         let Some(next) = passes.get(first_pass + 1) else { return options };
         let (pair, is_chain) = ([pass, next], schedule.chains_from(first_pass, budget));
@@ -79,12 +86,14 @@ pub(crate) fn launch_options(
                     ranked[first_pass + 1].iter().filter(|second| kernel(second) == kernel(first))
                 {
                     let demands = [&first.demand, &second.demand];
-                    let cost = blocks.map_or_else(
+                    let lanes = [first, second].map(|it| it.geometry.lanes);
+                    let cost = blocks.as_ref().map_or_else(
                         || chain_cost(budget, demands),
-                        |blocks| cost_as_relay(budget, pair, demands, blocks),
+                        |blocks| cost_in_blocks(budget, pair, demands, lanes, blocks),
                     );
-                    options
-                        .push((cost * (size(pass) + size(next)), launch(&[first, second], blocks)));
+                    let geometries = vec![first.geometry, second.geometry];
+                    let launch = Launch { first_pass, geometries, blocks: blocks.clone() };
+                    options.push((cost * (size(pass) + size(next)), launch));
                 }
             }
             options.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -94,19 +103,39 @@ pub(crate) fn launch_options(
     passes.iter().enumerate().map(options).collect()
 }
 
-pub(crate) fn cost_as_relay(
+/// What a pass's cost is multiplied by. For a large batch that gives copies of the request's input.
+pub(crate) fn size_of_pass(budget: &Budget, schedule: &Schedule, pass: &Pass) -> f64 {
+    if budget.is_latency_bound { 1.0 } else { pass.moved_bytes() / schedule.passes[0].load.bytes() }
+}
+
+/// The mean cost of two passes that take these blocks through the cache.
+pub(crate) fn cost_in_blocks(
     budget: &Budget,
     passes: [&Pass; 2],
     demands: [&Demand; 2],
-    blocks: Blocks,
+    lanes: [usize; 2],
+    blocks: &Blocks,
 ) -> f64 {
     if budget.is_latency_bound {
         return lone_relay_cost(budget, demands);
     }
-    let [first, second] = passes.map(Pass::moved_bytes);
-    let shares = [first, second].map(|bytes| bytes / (first + second));
-    let fullness = blocks.bytes as f64 / budget.limits.relay_reach().unwrap_or(blocks.bytes) as f64;
-    relay_cost(budget, demands, shares, fullness, passes[0].store.place.source == Source::Scratch)
+    let bytes = passes.map(Pass::moved_bytes);
+    let shared = [0, 1].map(|p| {
+        let lines = blocks.lines(passes[p]);
+        Shared {
+            demand: demands[p],
+            share: bytes[p] / (bytes[0] + bytes[1]),
+            lanes_per_line: lines.next_multiple_of(lanes[p]) as f64 / lines as f64,
+        }
+    });
+    let through_scratch = passes[0].store.place.source == Source::Scratch;
+    let cost = cost_through_cache(budget, shared, blocks.bytes, through_scratch);
+    if budget.limits.orders_groups() {
+        return cost;
+    }
+    // The device stands still between two staggered launches.
+    let (profile, bytes) = (&budget.limits.profile, blocks.per_launch(budget) * blocks.bytes);
+    cost + (profile.launch_nanos * profile.bandwidth) as f64 / (4 * bytes) as f64
 }
 
 /// The cheapest geometries, of those that differ in more than the order of radices.

@@ -35,7 +35,8 @@ impl Schedule {
         if segments.iter().any(|segment| !segment.cost.is_finite()) {
             return None;
         }
-        let (mut passes, scratch_points) = Storage { request, walked: &walked }.passes(segments);
+        let (mut passes, scratch_points) =
+            Storage { request, walked: &walked, budget }.passes(segments);
         let cycle = (iterations >= WRITTEN_OUT)
             .then(|| {
                 (1..=LONGEST_PERIOD)
@@ -49,10 +50,15 @@ impl Schedule {
         (request.fusion == Fusion::Full).then(|| Self::new(&apart, splits, budget)).flatten()
     }
 
+    /// The lines of each pass in one item, which tell apart two ways to cut the same splits.
+    pub(crate) fn cuts(&self) -> Vec<usize> {
+        self.passes.iter().map(Pass::lines_per_item).collect()
+    }
+
     /// Whether this pass and the next can run all turns of the cycle in one launch.
     pub(crate) fn chains_from(&self, pass: usize, budget: &Budget) -> bool {
         let is_the_cycle =
             self.cycle.as_ref().is_some_and(|cycle| cycle.passes == (pass..pass + 2));
-        is_the_cycle && budget.is_latency_bound && budget.limits.relay_reach().is_some()
+        is_the_cycle && budget.is_latency_bound && budget.limits.orders_groups()
     }
 }

@@ -1,7 +1,8 @@
 //! Chooses how each axis is split into digits.
 
-use super::cuts::Cutter;
+use super::cuts::{Cutter, Segment};
 use crate::plan::budget::Budget;
+use crate::plan::ir::cells::{Axis, Cells};
 use crate::plan::ir::request::{Along, Operation, Request};
 use crate::plan::lower::lengths::is_paired;
 use crate::plan::lower::lengths::{
@@ -12,8 +13,8 @@ use crate::plan::lower::walk::walk;
 /// For each axis, the lengths of its digits, the outermost first.
 pub(crate) type Splits = Vec<Vec<usize>>;
 
-/// How many ways to split an axis in two are tried at most.
-const TWO_DIGIT_TRIES: usize = 14;
+/// How many ways to split an axis in two, or in three, are tried at most.
+const MOST_TRIES: usize = 28;
 
 /// Of real f32 columns.
 const LINES_IN_A_SECTOR: usize = 8;
@@ -26,25 +27,38 @@ pub(crate) fn ranked_splits(request: &Request, budget: &Budget) -> Vec<Splits> {
         let segments = Cutter::new(request, budget, &walked).segments();
         // A digit more means a twiddle more, and perhaps scratch.
         let digits = splits.iter().map(Vec::len).sum::<usize>() as f64;
-        let cost =
-            segments.iter().map(|segment| segment.cost).sum::<f64>() + budget.digit_cost() * digits;
+        let cost = segments.iter().map(|segment| segment.cost).sum::<f64>()
+            + budget.digit_cost() * digits
+            + if splits_in_vain(&walked.end, &segments) { 1.0 } else { 0.0 };
         (cost, segments.len(), splits)
     };
     let choices: Vec<Splits> =
         (0..request.shape.len()).map(|axis| axis_splits(request, axis, budget)).collect();
     let mut rated = vec![rate(choices.iter().map(|axis| axis[0].clone()).collect())];
     if rated[0].1 > 1 || request.has_few_items || !rated[0].0.is_finite() {
-        for (axis, choices) in choices.iter().enumerate() {
+        // A later axis's split can make an earlier one's needless, so all but the last are tried again.
+        let axes = 0..choices.len();
+        for axis in axes.clone().chain(axes.rev().skip(1)) {
             let best = rated[0].2.clone();
-            rated.extend(choices[1..].iter().map(|choice| {
+            for choice in &choices[axis] {
                 let mut splits = best.clone();
                 splits[axis].clone_from(choice);
-                rate(splits)
-            }));
+                if rated.iter().all(|(.., other)| *other != splits) {
+                    rated.push(rate(splits));
+                }
+            }
             rated.sort_by(|a, b| a.0.total_cmp(&b.0));
         }
     }
     rated.into_iter().filter(|(cost, ..)| cost.is_finite()).map(|(.., splits)| splits).collect()
+}
+
+/// Whether some pass holds two digits of one axis, which would do better as one.
+fn splits_in_vain(cells: &Cells, segments: &[Segment]) -> bool {
+    let holds_two = |tile: &[usize], axis: &Axis| {
+        tile.iter().filter(|digit| axis.digits.contains(digit)).count() > 1
+    };
+    segments.iter().any(|segment| cells.axes.iter().any(|axis| holds_two(&segment.tile, axis)))
 }
 
 /// Whether digits from elsewhere make up the transforms along `axis`.
@@ -104,10 +118,20 @@ fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
     });
     in_two.sort_by_key(|&digit| (total / digit).abs_diff(digit));
     in_two.sort_by_key(|&digit| !digit.is_multiple_of(2) && total.is_multiple_of(4));
-    let (even, uneven) = in_two.split_at(in_two.len().min(TWO_DIGIT_TRIES / 2));
-    let small = uneven.iter().filter(|&&digit| digit.min(total / digit).is_power_of_two());
+    in_two.truncate(MOST_TRIES);
+    splits.extend(in_two.into_iter().map(|digit| vec![digit, total / digit]));
+    // Two short digits make blocks that fit the cache, and the long one has the last pass to itself.
+    let is_long = |&last: &usize| {
+        last <= budget.tile_points && (1..=64).contains(&(last * last / (total / last)))
+    };
+    let in_three = divisors(total)
+        .into_iter()
+        .filter(is_long)
+        .map(|last| [balanced(total / last, 2), vec![last]].concat());
     splits.extend(
-        even.iter().chain(small.take(TWO_DIGIT_TRIES)).map(|&digit| vec![digit, total / digit]),
+        in_three
+            .filter(|digits| digits.len() == 3 && total > 64 * budget.tile_points)
+            .take(MOST_TRIES),
     );
     for count in fewest.len().max(3)..=fewest.len() + 2 {
         let digits = balanced(total, count);

@@ -5,15 +5,21 @@
 //! A pass that loads sums cannot, so scratch has a second half for those to move the data to.
 
 use super::cuts::{Segment, innermost_first};
+use super::rough_cost::SECTOR;
+use crate::plan::budget::Budget;
 use crate::plan::ir::cells::{BATCH, Cells};
-use crate::plan::ir::map::Form;
+use crate::plan::ir::map::{Bound, Form};
 use crate::plan::ir::pass::{Action, Pass, Place, Side, Source, Step, Terms};
 use crate::plan::ir::request::{Access, Request};
 use crate::plan::lower::walk::Walked;
 
+/// Rows of scratch are padded to whole sectors once they have so many.
+const LEAST_PADDED_SECTORS: usize = 8;
+
 pub(crate) struct Storage<'a> {
     pub(crate) request: &'a Request,
     pub(crate) walked: &'a Walked,
+    pub(crate) budget: &'a Budget,
 }
 
 impl Storage<'_> {
@@ -57,8 +63,15 @@ impl Storage<'_> {
                 .min(cells.lens.iter().product());
             Side { place, bounds, lens: cells.lens.clone(), elements, sum: None }
         };
-        let pass =
-            |(number, segment)| self.pass(segment, side(number, false), side(number + 1, true));
+        let pass = |(number, segment)| {
+            let mut pass = self.pass(segment, side(number, false), side(number + 1, true));
+            // A store to part of a sector is slow, so each tile's lanes start where a sector does.
+            let (lanes, store) = (pass.lane_digit(), &mut pass.store);
+            if store.place.source == Source::Scratch && store.place.map.form.strides[lanes] == 1 {
+                store.lens[lanes] = self.padded_len(states[number + 1], lanes);
+            }
+            pass
+        };
         let scratch_points = scratch[0].strides[BATCH] as usize;
         (segments.into_iter().enumerate().map(pass).collect(), scratch_points)
     }
@@ -149,13 +162,24 @@ impl Storage<'_> {
             let (mut form, mut size) = (self.walked.end.constant(total), 1);
             for &digit in &order {
                 form.strides[digit] = size;
-                size *= states.iter().map(|cells| cells.lens[digit]).max().unwrap_or(0) as i64;
+                let len = |cells: &&Cells| {
+                    if size == 1 { self.padded_len(cells, digit) } else { cells.lens[digit] }
+                };
+                size *= states.iter().map(len).max().unwrap_or(0) as i64;
             }
             total += size;
             form
         });
         layouts.iter_mut().for_each(|form| form.strides[BATCH] = total);
         layouts
+    }
+
+    /// A digit's length in whole sectors, if the cells' bounds leave out what that adds.
+    fn padded_len(&self, cells: &Cells, digit: usize) -> usize {
+        let (len, sector) = (cells.lens[digit], SECTOR as usize / self.budget.point_bytes);
+        let is_bounded = cells.bounds().contains(&Bound::new(cells.digit(digit), len));
+        let gains = self.budget.limits.is_gpu && len >= LEAST_PADDED_SECTORS * sector;
+        if is_bounded && gains { len.next_multiple_of(sector) } else { len }
     }
 
     fn pass(&self, segment: Segment, mut load: Side, store: Side) -> Pass {

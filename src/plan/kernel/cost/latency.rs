@@ -1,44 +1,50 @@
-//! The time of a pass on one small item. Most of the device is idle then, so what counts is the
-//! slowest compute unit. Costs are in units of a launch's own latency.
+//! The time of a launch on one small item. Most of the device is idle then, so what counts is the
+//! slowest compute unit. Costs are in units of the time that the host takes for a launch.
 
 use super::Demand;
-use super::footprint::Footprint;
+use super::footprint::{Footprint, PARTS_OF_A_UNIT};
 use crate::plan::budget::Budget;
 
-const LAUNCH_CYCLES: f64 = 16000.0;
-/// A group's first load and last store.
-const MEMORY_CYCLES: f64 = 3000.0;
-const BARRIER_CYCLES: f64 = 150.0;
-/// For each group that is started and counted.
-const GROUP_CYCLES: f64 = 3.0;
-/// A wave cannot issue an instruction in every cycle, even when it is alone.
-const STALL_CYCLES: f64 = 4.0;
-/// What is left of a launch's latency when the passes of a chain wait for each other.
-const CHAIN_LINK: f64 = 0.33;
-
 pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
-    1.0 + work(budget, demand, &demand.footprint)
+    launched(budget, work(budget, demand, demand.footprint))
 }
 
-/// The mean cost of two passes in a relay. Its tickets and waits cost about as much as its work,
-/// so it beats two launches only while the host's time for those is the limit.
+/// The mean cost of two passes in a relay.
 pub(crate) fn lone_relay_cost(budget: &Budget, demands: [&Demand; 2]) -> f64 {
-    2.0 * chain_cost(budget, demands) - CHAIN_LINK
+    launched(budget, linked_work(budget, demands) + budget.coefficients.link_nanos) / 2.0
 }
 
 /// The mean cost of two passes in a chain.
-pub(crate) fn chain_cost(budget: &Budget, [first, second]: [&Demand; 2]) -> f64 {
-    let footprint = first.footprint.or(second.footprint);
-    CHAIN_LINK + (work(budget, first, &footprint) + work(budget, second, &footprint)) / 2.0
+pub(crate) fn chain_cost(budget: &Budget, demands: [&Demand; 2]) -> f64 {
+    let nanos = linked_work(budget, demands) / 2.0 + budget.coefficients.link_nanos;
+    nanos / budget.limits.profile.launch_nanos as f64
 }
 
-fn work(budget: &Budget, demand: &Demand, footprint: &Footprint) -> f64 {
-    let groups = demand.groups_per_item.div_ceil(budget.limits.compute_units);
-    // A unit issues for four waves at a time.
-    let waves_in_turn = (groups * footprint.items) as f64 / (4 * budget.tuning.wave) as f64;
-    let cycles = demand.longest * (waves_in_turn + STALL_CYCLES)
-        + BARRIER_CYCLES * demand.barriers
-        + MEMORY_CYCLES * groups.div_ceil(footprint.resident_groups(budget)) as f64
-        + GROUP_CYCLES * demand.groups_per_item as f64;
-    footprint.spills(budget) * demand.traffic.cost.sqrt() * cycles / LAUNCH_CYCLES
+/// The device starts a kernel in about half the host's time, while the host enqueues the next.
+fn launched(budget: &Budget, nanos: f64) -> f64 {
+    let on_device = 0.5 + nanos / budget.limits.profile.launch_nanos as f64;
+    (1.0 + on_device.powi(4)).sqrt().sqrt()
+}
+
+fn linked_work(budget: &Budget, demands: [&Demand; 2]) -> f64 {
+    let footprint = demands[0].footprint.or(demands[1].footprint);
+    let with_tickets = |demand: &Demand| {
+        work(budget, demand, footprint)
+            + budget.coefficients.ticket_nanos * demand.groups_per_item as f64
+    };
+    demands.map(with_tickets).iter().sum()
+}
+
+/// In nanoseconds.
+fn work(budget: &Budget, demand: &Demand, footprint: Footprint) -> f64 {
+    let (coefficients, limits) = (&budget.coefficients, &budget.limits);
+    let (units, groups) =
+        (limits.compute_units as f64, demand.groups_per_item.div_ceil(limits.compute_units));
+    let stalled_items = coefficients.stalled_waves * (PARTS_OF_A_UNIT * budget.tuning.wave) as f64;
+    let instructions = demand.longest * ((groups * footprint.items) as f64 + stalled_items);
+    let cached_bytes = groups as f64 * demand.tile_bytes * demand.traffic.cost;
+    let turns = groups.div_ceil(footprint.resident_groups(budget)) as f64;
+    footprint.spills(budget) * instructions * units / budget.arithmetic_rate()
+        + coefficients.cached_item * cached_bytes * units / limits.profile.local_bandwidth as f64
+        + turns * (coefficients.group_nanos + coefficients.barrier_nanos * demand.barriers)
 }

@@ -1,7 +1,7 @@
 //! The cost model. Costs are times, in copies of the data that a pass moves.
 //!
-//! The constants are fitted to the times of about two thousand kernels on an H100, with most weight
-//! on those that the model would choose. What differs between devices is in [`crate::plan::hardware`].
+//! It counts what a kernel asks of the device, and turns that into time by the device's
+//! [profile](crate::plan::hardware::Profile) and the fitted [coefficients](crate::plan::coefficients).
 
 mod demand;
 mod footprint;
@@ -11,14 +11,15 @@ mod traffic;
 
 pub(crate) use demand::{Demand, work_per_deal};
 pub(crate) use latency::{chain_cost, lone_relay_cost};
-pub(crate) use throughput::relay_cost;
+pub(crate) use throughput::{Shared, cost_through_cache};
+pub(crate) use traffic::CACHE_LINE;
 pub(super) use traffic::Traffic;
 
 use crate::plan::budget::Budget;
 
 impl Demand {
     /// The cost of the pass in a launch of its own.
-    pub(super) fn alone(&self, budget: &Budget) -> f64 {
+    pub(crate) fn alone(&self, budget: &Budget) -> f64 {
         if budget.is_latency_bound {
             latency::launch_cost(budget, self)
         } else {

@@ -1,19 +1,13 @@
 //! What a pass's pattern of loads and stores costs in device memory.
 
+use crate::plan::budget::Budget;
 use crate::plan::ir::pairs::Pairs;
 use crate::plan::ir::pass::{Pass, Place};
 use crate::plan::kernel::deals::{Arrangement, Holding, LANES, PerAxis};
-use crate::plan::schedule::rough_cost::{SECTOR, segment_cost};
+use crate::plan::schedule::rough_cost::SECTOR;
 
 /// Caches keep lines of so many bytes.
-pub(super) const CACHE_LINE: f64 = 128.0;
-
-/// What it adds when runs do not start at a sector's start, times a sector over the run.
-const MISALIGNED_LOADS: f64 = 0.129;
-const MISALIGNED_STORES: f64 = 0.645;
-/// The same where one instruction covers less than the tile's run, in whole sectors or not.
-const SCATTERED: f64 = 0.0354;
-const SCATTERED_AND_MISALIGNED: f64 = 0.133;
+pub(crate) const CACHE_LINE: usize = 128;
 
 /// How a pass meets device memory.
 #[derive(Clone, Copy, Debug)]
@@ -25,31 +19,36 @@ pub(crate) struct Traffic {
 impl Traffic {
     /// A group's whole tile decides the runs that reach device memory; one wave's share of it
     /// decides how many sectors each instruction touches.
-    pub(crate) fn new(pass: &Pass, arrangement: &Arrangement) -> Self {
-        let side = |place: &Place, holding: Holding, is_store: bool| {
+    pub(crate) fn new(budget: &Budget, pass: &Pass, arrangement: &Arrangement) -> Self {
+        let coefficients = &budget.coefficients;
+        let side = |place: &Place, holding: Holding, short: f64, misaligned: f64| {
             let deal = &arrangement.deals[holding.deal];
             let whole = run_bytes(pass, place, holding, deal.lens, None);
             let direct = run_bytes(pass, place, holding, deal.counts(), Some(deal.order));
             let is_aligned = |bytes: usize| bytes.is_multiple_of(SECTOR as usize);
-            let starts = pass.axis_digits().map(|digit| place.stride_bytes(digit));
-            let mut cost = segment_cost(whole, is_store);
-            if !starts.filter(|&stride| stride > whole).all(is_aligned) {
-                cost += (SECTOR / whole as f64)
-                    * if is_store { MISALIGNED_STORES } else { MISALIGNED_LOADS };
+            let digits = pass.tile.iter().chain(&pass.loops);
+            let starts = digits.map(|&digit| place.stride_bytes(digit));
+            let starts_aligned = place.map.bends.is_empty()
+                && place.lattice.is_none()
+                && starts.filter(|&stride| stride > whole).all(is_aligned);
+
+            let share = SECTOR / whole as f64;
+            let mut cost = share.max(1.0) * (1.0 + short * share.min(1.0));
+            if !starts_aligned {
+                cost += misaligned * share.min(1.0);
             }
-            if direct < whole {
-                let share = SECTOR / direct as f64;
-                cost += if is_aligned(direct) {
-                    SCATTERED * share * share
-                } else {
-                    SCATTERED_AND_MISALIGNED * share
-                };
+            if direct < whole && !is_aligned(direct) {
+                cost += coefficients.scattered * SECTOR / direct as f64;
             }
             (cost, whole)
         };
         let [loaded, stored] = arrangement.ends();
-        let (load, store) =
-            (side(&pass.load.place, loaded, false), side(&pass.store.place, stored, true));
+        let load =
+            side(&pass.load.place, loaded, coefficients.short_loads, coefficients.misaligned_loads);
+        // Part of a sector is cheap to store once the load has brought the rest into the cache.
+        let misaligned =
+            if pass.store.place == pass.load.place { 0.0 } else { coefficients.misaligned_stores };
+        let store = side(&pass.store.place, stored, coefficients.short_stores, misaligned);
         Self { cost: (load.0 + store.0) / 2.0, load_run_bytes: load.1 }
     }
 }
@@ -68,6 +67,7 @@ fn run_bytes(
     let size = place.format.size();
     let least = pass.axis_digits().map(|digit| place.stride_bytes(digit)).min();
     let mut run = least.filter(|&it| it == 2 * size && !place.is_linear()).unwrap_or(size);
+    sides[LANES] = sides[LANES].min(neighbouring_lines(pass, place));
     loop {
         let next = order.map(|order| order.into_iter().find(|&axis| sides[axis] > 1));
         let continues = |&(axis, digit): &(usize, usize)| {
@@ -87,4 +87,16 @@ fn run_bytes(
             Some(_) => return run,
         };
     }
+}
+
+/// How many lines in a row lie evenly spaced in `place`.
+fn neighbouring_lines(pass: &Pass, place: &Place) -> usize {
+    let (first, mut lines) = (place.stride_bytes(pass.lane_digit()), 1);
+    for &digit in &pass.loops {
+        if place.stride_bytes(digit) != lines * first {
+            return lines;
+        }
+        lines *= pass.loop_len(digit);
+    }
+    usize::MAX
 }
