@@ -4,6 +4,8 @@ mod builders;
 mod cases;
 #[path = "../../tests/support/dct.rs"]
 pub(crate) mod dct;
+#[cfg(unix)]
+mod fitting;
 mod interpreter;
 mod layers;
 mod maps;
