@@ -34,4 +34,4 @@ def _loop() -> ctypes.CDLL:
     with tempfile.TemporaryDirectory() as folder:
         source, library = Path(__file__).with_name("repeat.c"), Path(folder, "repeat.so")
         subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", library], check=True)
-        return ctypes.CDLL(library)
+        return ctypes.CDLL(str(library))
