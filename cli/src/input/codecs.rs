@@ -23,12 +23,16 @@ const JPEG_RATIO: u64 = 512;
 
 pub const DAMAGED: &str = "the image is damaged or truncated";
 
+/// Masks of labels are saved so, and so are measurements with a display table.
+const PALETTE: &str = "it is read as the colours of its palette, not as the indices; save those as a grey image or a .npy file";
+
 pub fn read_png(file: &[u8], warnings: &mut Warnings) -> Result<Picture> {
     let number = |offset| field(file, offset).map(u32::from_be_bytes);
-    let channels = match field(file, 25)? {
-        [2] => 3,
-        [4] => 2,
-        [6] => 4,
+    let [colour_type] = field(file, 25)?;
+    let channels = match colour_type {
+        2 => 3,
+        4 => 2,
+        6 => 4,
         _ => 1,
     };
     let [depth] = field(file, 24)?;
@@ -37,6 +41,9 @@ pub fn read_png(file: &[u8], warnings: &mut Warnings) -> Result<Picture> {
     let decoder = PngDecoder::new(Cursor::new(file)).context(DAMAGED)?;
     if decoder.is_apng()? {
         warnings.push("only its first frame is read; save all as the pages of a TIFF".to_owned());
+    }
+    if colour_type == 3 && depth > 1 {
+        warnings.push(PALETTE.to_owned());
     }
     decode(decoder)
 }
@@ -58,7 +65,7 @@ fn png_pixel_bytes(file: &[u8]) -> Result<u64> {
     Ok(total)
 }
 
-pub fn read_bmp(file: &[u8]) -> Result<Picture> {
+pub fn read_bmp(file: &[u8], warnings: &mut Warnings) -> Result<Picture> {
     let number = |offset| field(file, offset).map(u32::from_le_bytes);
     let depth = |offset| field(file, offset).map(|bytes| u64::from(u16::from_le_bytes(bytes)));
     let is_os2 = number(14)? == 12;
@@ -69,6 +76,13 @@ pub fn read_bmp(file: &[u8]) -> Result<Picture> {
     let stored = (file.len() as u64).saturating_sub(u64::from(number(10)?));
     let decoder = BmpDecoder::new(Cursor::new(file)).context(DAMAGED)?;
     ensure_possible(decoder.dimensions(), bits, stored, ratio)?;
+    // A grey BMP has a palette too.
+    let is_own_level = |(index, colour): (usize, &[u8; 3])| colour.map(usize::from) == [index; 3];
+    if bits > 1
+        && decoder.get_palette().is_some_and(|all| !all.iter().enumerate().all(is_own_level))
+    {
+        warnings.push(PALETTE.to_owned());
+    }
     decode(decoder)
 }
 

@@ -107,7 +107,7 @@ fn open(path: &Path, raw: Option<Raw>, warnings: &mut Warnings) -> Result<Input>
         }
         [0x89, b'P', b'N', b'G', ..] => Input::Picture(codecs::read_png(&source.all()?, warnings)?),
         [0xff, 0xd8, 0xff, ..] => Input::Picture(codecs::read_jpeg(&source.all()?, warnings)?),
-        [b'B', b'M', ..] => Input::Picture(codecs::read_bmp(&source.all()?)?),
+        [b'B', b'M', ..] => Input::Picture(codecs::read_bmp(&source.all()?, warnings)?),
         [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => {
             Input::Picture(tiff::read(&source.all()?, warnings)?)
         }

@@ -69,6 +69,15 @@ fn grey_colour_and_alpha_at_full_depth() {
 }
 
 #[test]
+fn a_bmp_says_so_if_its_palette_hides_the_indices() {
+    let mut file = encode(ImageFormat::Bmp, ExtendedColorType::L8, &noise(PIXELS));
+    Folder::with("in.bmp", &file).warned_result("fft in.bmp", "");
+    // The palette follows the two headers, which take 14 and 40 bytes.
+    file[54] = 200;
+    Folder::with("in.bmp", &file).warned_result("fft in.bmp", "not as the indices");
+}
+
+#[test]
 fn palettes_of_four_bits() {
     let (palette, packed) = (noise(48), noise(PIXELS / 2));
     let levels = brightness(&palette, 3);
@@ -83,6 +92,7 @@ fn palettes_of_four_bits() {
     encoder.set_trns(&[0, 128][..]);
     encoder.write_header().unwrap().write_image_data(&packed).unwrap();
     assert_brightness(&file, meant.clone());
+    Folder::with("in.png", &file).warned_result("fft in.png --bands", "not as the indices");
 
     let map: Vec<u16> = (0..48).map(|i| 257 * u16::from(palette[i % 16 * 3 + i / 16])).collect();
     let tags = [
