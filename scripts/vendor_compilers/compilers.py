@@ -98,15 +98,15 @@ def nvidia(chip: str, source: Path) -> Report:
     built_ins = NEW / "usr/lib/clc/nvptx64--nvidiacl.bc"
     target = ["-target", "nvptx64-unknown-nvidiacl", f"-march={chip}", "-fgnu-keywords"]
     link: Command = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", built_ins]
-    steps: list[Command] = [
-        [*NEW_CLANG, *target, *link, *TO_ASSEMBLY, "-o", ptx, source],
-        # The second `a` allows more than 48 KiB of local memory, as the driver does.
-        [PTXAS, "--verbose", f"--gpu-name={chip}a", "--output-file=/dev/null", ptx],
-    ]
-    for step in steps:
-        compiled, output = run(step, source.parent)
-        if not compiled:
-            return Report(output, compiled=False)
+    translate: Command = [*NEW_CLANG, *target, *link, *TO_ASSEMBLY, "-o", ptx, source]
+    compiled, output = run(translate, source.parent)
+    if compiled:
+        # Unlike the driver, it refuses an array of over 48 KiB in local memory.
+        ptx.write_text(re.sub(r"(\.shared .*)\[\d+\]", r"\1[1024]", ptx.read_text()))
+        assemble: Command = [PTXAS, "--verbose", f"--gpu-name={chip}", "-o", os.devnull, ptx]
+        compiled, output = run(assemble, source.parent)
+    if not compiled:
+        return Report(output, compiled=False)
     return Report(f"{max(numbers_after('Used', output)):3} registers")
 
 

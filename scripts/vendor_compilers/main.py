@@ -43,10 +43,11 @@ QUICK = {
     "gfx1100 bmg": "c32:1024 dct1:17x17 spectrogram:1024 histogram:luma:256",
     "gfx942 gfx1201 mtl lnl mesa-gfx1201": "c32:1080",
     "dg2": "hexagon:2048",
+    "gfx1030 mesa-navi31": "c32:256x256",
     "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 hexagon:100 reduction:sum
         convolution:100 histogram:luma:256 histogram:f32:64x64:squares
         slabs:hexagon fill:16 probe:local profile:all""",
-    "sm_90": "c32:512x512 loop:512x512 matrix:128x128x1024",
+    "sm_90": "c32:16384 c32:512x512 loop:512x512 matrix:128x128x1024",
     "x86-64-v3": "r32:256 dct2:8x8 histogram:i32:2097152",
 }
 
