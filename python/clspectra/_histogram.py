@@ -141,7 +141,7 @@ def histogram2d(
 ) -> tuple[Array, HostArray, HostArray]:
     """The histogram of pairs and the edges along both axes, as `numpy.histogram2d`."""
     check_on_host(bins=bins)
-    if hasattr(bins, "__len__") and len(bins) > 2:
+    if operator.length_hint(bins) > 2:
         bins = [bins, bins]
     counts, (x_edges, y_edges) = histogramdd([x, y], bins, range, density, weights)
     return counts, x_edges, y_edges
@@ -214,6 +214,6 @@ def _is_fitted(axis: int, bins: Any, range: Any) -> bool:
     """Whether the edges along an axis depend on the samples. NumPy refuses lists that are short."""
 
     def along(argument: Any) -> Any:
-        return argument[axis] if hasattr(argument, "__len__") and axis < len(argument) else argument
+        return argument[axis] if axis < operator.length_hint(argument) else argument
 
     return along(range) is None and np.ndim(along(bins)) == 0

@@ -52,6 +52,13 @@ def test_each_sum_is_the_nearest_float(place):
 
 
 @slow
+def test_denormals_and_weights_that_are_not_finite(place):
+    x = np.arange(12.0)
+    check("histogram2d", place, x * 5e-324, x, bins=3, weights=x * 5e-324)
+    check("bincount", place, np.int32([0, 3, 3, 1]), weights=np.array([np.nan, np.inf, 1, -0.0]))
+
+
+@slow
 def test_weights_follow_their_samples_in_any_order_of_memory(place, upload):
     x, weights = noise((30, 40), "f8"), eighths((30, 40), "f8")
     check("histogram", place, np.asfortranarray(x), weights=weights, density=True)
@@ -68,6 +75,7 @@ def test_points(place):
     check("histogram2d", place, np.full(9, 3.3, "f4"), x[:9], bins=3)
     check("histogram2d", place, np.full(9, 7), np.arange(9), bins=3)
     check("histogram2d", place, x[:0], x[:0])
+    check("histogram2d", place, x, x, bins=np.array(3))
     check("histogramdd", place, rows, bins=(2, 3, 4), range=[None, (0, 1), None])
     check("histogramdd", place, [x, x, -x, x * x], bins=3, weights=eighths(500))
     check("histogramdd", place, x)
