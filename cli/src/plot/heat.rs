@@ -9,6 +9,7 @@ use plotters::style::colors::colormaps::ViridisRGB;
 
 use super::canvas::{self, Canvas, FONT, Ruler};
 use super::scale::{Scale, Shading, share};
+use super::taller;
 
 const KEY_WIDTH: u32 = 22;
 
@@ -22,8 +23,8 @@ pub struct Heat<'a> {
     /// What is shown of a value, and over which range.
     level: fn(f64) -> f64,
     shading: Shading,
-    /// For each row of pixels from the bottom up, the greatest power in each pixel, so that no
-    /// click or tone is lost.
+    /// For each row of pixels from the bottom up, the value in each pixel that is farthest from 0,
+    /// so that no click or tone is lost.
     peaks: Vec<Vec<f64>>,
 }
 
@@ -35,7 +36,7 @@ impl<'a> Heat<'a> {
         // The labels decide how much room is left.
         let (_, (width, height)) =
             canvas::paint(|canvas| Ok(heat.draw_axes(canvas)?.0.dim_in_pixel()))?;
-        heat.peaks = vec![vec![f64::NEG_INFINITY; width as usize]; height as usize];
+        heat.peaks = vec![vec![0.0; width as usize]; height as usize];
         Ok(heat)
     }
 
@@ -54,7 +55,7 @@ impl<'a> Heat<'a> {
         for (y, peaks) in self.peaks.iter_mut().enumerate() {
             for powers in self.up.points_in(y, height).map(&powers) {
                 for (x, column) in &columns {
-                    peaks[*x] = powers[column.clone()].iter().copied().fold(peaks[*x], f64::max);
+                    peaks[*x] = powers[column.clone()].iter().copied().fold(peaks[*x], taller);
                 }
             }
         }
@@ -106,5 +107,20 @@ impl<'a> Heat<'a> {
             Rectangle::new(corners, ViridisRGB::get_color(step as f64 / steps as f64).filled())
         }))?;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pixel_of_many_points_keeps_a_negative_peak() {
+        let mut values = vec![1.0; 5000];
+        values[0] = -9.0;
+        let [across, up] = [values.len(), 1].map(|len| Scale::samples(len, None));
+        let mut heat = Heat::new(String::new(), across, up, "").unwrap();
+        heat.add(0..values.len(), |_| &values);
+        assert_eq!(heat.peaks[0][..2], [-9.0, 1.0]);
     }
 }

@@ -155,6 +155,10 @@ fn weights_are_added_up_exactly() {
     assert_eq!(folder.text("out.csv"), "low,high,sum\n0,1,0.5\n1,2,-3\n");
     assert_labelled(&folder.picture("histogram in.npy --weights w.npy --bins 2"));
 
+    folder.write("nan.npy", npy("<f4", &[5], &[f32::NAN, 1.0, 1.0, f32::INFINITY, 1.0]));
+    let (_, remarks) = folder.run("histogram in.npy --weights nan.npy --bins 2 --range 0,2");
+    assert!(remarks.contains("NaN or infinite: 2"), "{remarks}");
+
     folder.write("short.npy", npy("<f4", &[4], &[0_f32; 4]));
     folder.refuses("histogram in.npy --weights short.npy", "has the shape [4], but in.npy has [5]");
 }

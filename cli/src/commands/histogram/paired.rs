@@ -125,6 +125,11 @@ pub(super) fn run(
         })?,
     }
     remark_on_strays(&[counts]);
+    // A plot would pass these off as empty bins, or as tall ones.
+    let not_finite = series[0].heights.iter().filter(|sum| !sum.is_finite()).count();
+    if not_finite > 0 {
+        output::remark(&format!("sums that are NaN or infinite: {not_finite}"));
+    }
     Ok(())
 }
 
