@@ -178,8 +178,8 @@ impl<T: Countable> Histogram<T> {
         Ok(counts)
     }
 
-    /// As [`count`](Self::count), replacing what `counts` held. In a loop this allocates nothing,
-    /// and if there are at most 2^20 counts, clearing them takes no launch of its own.
+    /// As [`count`](Self::count), replacing what `counts` held. In a loop this allocates no device
+    /// memory, and if there are at most 2^20 counts, clearing them takes no launch of its own.
     pub fn count_into<'a>(
         &self,
         samples: impl Into<View<'a, T>>,

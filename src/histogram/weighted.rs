@@ -78,7 +78,8 @@ impl<T: Countable, W: Scalar> WeightedHistogram<T, W> {
         Ok(sums)
     }
 
-    /// As [`sum`](Self::sum), replacing what `sums` held. In a loop this allocates nothing.
+    /// As [`sum`](Self::sum), replacing what `sums` held. In a loop over device data, this
+    /// allocates no device memory.
     pub fn sum_into<'a>(
         &self,
         samples: impl Into<Arrays<'a, T>>,

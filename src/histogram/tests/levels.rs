@@ -62,3 +62,16 @@ fn levels_of_floats_and_of_huge_counts() {
     );
     assert_eq!(words.to_vec().unwrap(), [0, 16384, 49151, 32768, 65535, 65535, 0]);
 }
+
+#[test]
+fn no_samples_and_no_images_have_no_levels() {
+    let (samples, mut levels) = (DEVICE.zeros::<u8>(0).unwrap(), DEVICE.zeros::<u8>(0).unwrap());
+    for (builder, images) in [(Histogram::builder(), 1), (Histogram::builder().image(2, 2), 0)] {
+        let plan = build(builder, Target::ThisDevice);
+        let counts = plan.count(&samples).unwrap();
+        plan.equalize(&samples, &counts, &mut levels).unwrap();
+        let mut running = DEVICE.upload(&vec![7u64; 256 * images]).unwrap();
+        counts.cumulative_into(&mut running).unwrap();
+        assert_eq!(running.to_vec().unwrap(), vec![0; 256 * images]);
+    }
+}

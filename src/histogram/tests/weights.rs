@@ -263,3 +263,19 @@ fn large_host_data_alone_and_in_a_multi_device_plan() {
         assert_eq!(plan.sum(&on_device, &weights).unwrap().read().unwrap(), sums);
     }
 }
+
+/// The samples are then the array that is streamed, though all its items are in one place.
+#[test]
+fn a_geometry_on_the_host_serves_frames_on_the_device() {
+    let (labels, frames) = (vec![0, 1, 1, 0], Vec::from_iter((0..12u8).map(f32::from)));
+    let plan = build(Histogram::<i32>::builder().labels(2).image(2, 2), Target::ThisDevice);
+    let (plan, frames) = (plan.weighted(Moments::Mean).unwrap(), DEVICE.upload(&frames).unwrap());
+    let sums = plan.sum(&labels, &frames).unwrap().read().unwrap();
+    assert_eq!(Vec::from_iter(sums.iter().map(Sums::bins)), [[3.0; 2], [11.0; 2], [19.0; 2]]);
+    assert!(sums.iter().all(|sums| sums.counts().unwrap().bins() == [2, 2]));
+
+    // No frames give no sums.
+    let none = plan.sum(&labels, frames.view(..0).unwrap()).unwrap();
+    assert_eq!(none.read().unwrap(), []);
+    none.bins_into(&mut DEVICE.zeros::<f32>(0).unwrap()).unwrap();
+}
