@@ -22,14 +22,14 @@ const ROWS: [(Work, &[usize]); 9] = [
     (Work::Convolve, &[4096]),
     (Work::Convolve, &[512, 512]),
     (Work::Convolve, &[1024, 1024]),
+    (Work::Matrix, &[128, 128, 128]),
     (Work::Magnitude, &[1024]),
     (Work::Loop, &[256, 256]),
     (Work::Loop, &[512, 512]),
     (Work::Loop, &[1024, 1024]),
-    (Work::Matrix, &[128, 128, 128]),
 ];
 /// One of each kind that is soon compiled.
-const QUICK_ROWS: [(Work, &[usize]); 3] = [ROWS[0], ROWS[4], ROWS[5]];
+const QUICK_ROWS: [(Work, &[usize]); 3] = [ROWS[0], ROWS[5], ROWS[6]];
 /// As many as cuFFT's graph holds.
 const LOOP_STEPS: usize = 100;
 /// The relative L2 error that one step may have.
