@@ -364,7 +364,7 @@ fn moved(place: &Place, elements: i64) -> Place {
     place
 }
 
-fn is_within(bounds: &[Bound], cell: &[usize]) -> bool {
+pub fn is_within(bounds: &[Bound], cell: &[usize]) -> bool {
     bounds.iter().all(|bound| (0..bound.limit as i64).contains(&bound.map.at(cell)))
 }
 
@@ -378,7 +378,7 @@ impl Form {
 }
 
 impl Map {
-    fn at(&self, cell: &[usize]) -> i64 {
+    pub(super) fn at(&self, cell: &[usize]) -> i64 {
         let bends = self.bends.iter().filter(|bend| bend.when.at(cell) >= 0);
         bends.fold(self.form.at(cell), |sum, bend| sum + bend.add.at(cell))
     }

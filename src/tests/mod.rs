@@ -1,5 +1,6 @@
 //! What the builders ask for, followed through the planner. Only `sums` needs a device.
 
+mod blocks;
 mod builders;
 mod cases;
 #[path = "../../tests/support/dct.rs"]
