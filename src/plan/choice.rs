@@ -40,7 +40,13 @@ impl Plan {
         let budget = Budget::new(request, limits);
         let count =
             if budget.fills_gpu() { SCHEDULES_COMPARED_FOR_FULL_GPU } else { SCHEDULES_COMPARED };
-        let mut compared = Vec::from_iter(schedules(request, &budget).take(count));
+        let is_allowed = |schedule: &Schedule| request.allows_scratch(schedule.scratch_points);
+        let mut compared =
+            Vec::from_iter(schedules(request, &budget).filter(is_allowed).take(count));
+        if compared.is_empty() {
+            // Its caller is then told how much scratch would do.
+            compared.extend(schedules(request, &budget).min_by_key(|it| it.scratch_points));
+        }
         // No small gain is worth scratch to a caller who could do without.
         if compared.first().is_some_and(|first| first.scratch_points == 0) {
             compared.retain(|schedule| schedule.scratch_points == 0);

@@ -7,10 +7,11 @@ use super::budget::Budget;
 use super::hardware::{Profile, known};
 use super::ir::pass::{Source, Step};
 use super::ir::request::{Access, Along, Operation, Precision, Request};
+use super::launch::launch_options;
 use super::{Limits, Plan, schedules};
 use crate::engine::parallel::map_in_parallel;
 use crate::tests::Requests;
-use crate::{Dodecahedron, Fft, Hexagon};
+use crate::{Dodecahedron, Fft, Hexagon, RealFft};
 
 /// With the local memory that a trial launch proves.
 fn h100() -> Limits {
@@ -200,6 +201,54 @@ fn few_items_are_spread_over_more_groups_with_no_more_scratch() {
             }
         }
     }
+}
+
+#[test]
+fn a_limit_on_scratch_is_met_by_a_slower_plan_if_need_be() {
+    let needed = |request: &Request, scratch_limit| {
+        Plan::new(&Request { scratch_limit, ..request.clone() }, &h100()).unwrap().scratch_bytes()
+    };
+    let image = RealFft::<f32>::builder([1080, 1920]).inverse_only().requests().remove(0);
+    let half_spectrum = 1080 * 961 * 8;
+    assert!(needed(&image, None) > half_spectrum);
+    assert_eq!(needed(&image, Some(usize::MAX)), needed(&image, None));
+    assert_eq!(needed(&image, Some(half_spectrum)), half_spectrum);
+
+    // The error for too low a limit names the least that will do.
+    let recording = real(Precision::Single, 1 << 20);
+    let least = needed(&recording, Some(0));
+    assert!(least < needed(&recording, None));
+    assert_eq!(needed(&recording, Some(least)), least);
+    assert_eq!(needed(&Request { has_few_items: true, ..recording }, Some(least)), least);
+}
+
+#[test]
+fn staggered_launches_are_as_short_as_the_device_needs() {
+    let limits = Limits { launch_bytes: Some(32 << 20), ..Limits::of(&known::rocm_rx_6800()) };
+    let plan = Plan::new(&complex(Precision::Single, &[256, 256]), &limits).unwrap();
+    let blocks = plan.launches[0].blocks.as_ref().unwrap();
+    assert!(2 * blocks.per_launch(&plan.budget) * blocks.bytes <= 32 << 20);
+}
+
+#[test]
+fn any_profile_that_loads_gives_finite_costs() {
+    let extreme = |bits: usize| {
+        let [bandwidth, cache_bytes, launch_nanos, f32_rate, local_bandwidth] =
+            [0, 1, 2, 3, 4].map(|bit| 1 << (30 * (bits >> bit & 1)));
+        Profile { bandwidth, cache_bytes, launch_nanos, f32_rate, f64_rate: 1, local_bandwidth }
+    };
+    map_in_parallel((0..32).collect(), |bits| {
+        let portable = bits % 3 == 0;
+        let limits = Limits { profile: extreme(bits), portable, max_group_size: 64, ..h100() };
+        for has_few_items in [false, true] {
+            let request = Request { has_few_items, ..complex(Precision::Single, &[96, 128]) };
+            let budget = Budget::new(&request, &limits);
+            let schedule = schedules(&request, &budget).next().unwrap();
+            let options = launch_options(&request, &schedule, &budget).concat();
+            assert!(!options.is_empty());
+            assert!(options.iter().all(|(cost, _)| cost.is_finite() && *cost > 0.0), "{bits}");
+        }
+    });
 }
 
 #[test]

@@ -82,7 +82,8 @@ impl Stage {
     /// With no steps, and an output that is yet to be set.
     pub(super) fn new(options: Options, shape: Vec<usize>, input: Access) -> Self {
         let request = Request::new(options.precision, shape, input.clone(), Vec::new(), input);
-        let request = Request { fusion: options.fusion, ..request };
+        let request =
+            Request { fusion: options.fusion, scratch_limit: options.scratch_limit, ..request };
         Self {
             request,
             options,

@@ -59,6 +59,8 @@ pub(crate) struct Request {
     pub(crate) fusion: Fusion,
     /// Whether a call has too few items to fill the device, so that each should be spread over it.
     pub(crate) has_few_items: bool,
+    /// The bytes of scratch that one item's plan should keep within, if the caller has set a limit.
+    pub(crate) scratch_limit: Option<usize>,
 }
 
 impl Request {
@@ -70,7 +72,7 @@ impl Request {
         operations: Vec<Operation>,
         output: Access,
     ) -> Self {
-        let ((operands, repeat, in_place, has_few_items), fusion) =
+        let ((operands, repeat, in_place, has_few_items, scratch_limit), fusion) =
             (Default::default(), Fusion::Full);
         Self {
             precision,
@@ -83,7 +85,12 @@ impl Request {
             in_place,
             fusion,
             has_few_items,
+            scratch_limit,
         }
+    }
+
+    pub(crate) fn allows_scratch(&self, points: usize) -> bool {
+        self.scratch_limit.is_none_or(|bytes| points <= bytes / self.precision.point_bytes())
     }
 
     /// The transforms that touch `axis`, each with its operation.

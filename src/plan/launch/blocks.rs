@@ -93,9 +93,10 @@ impl Blocks {
     }
 }
 
-/// The bytes that can wait in the cache while the input and the output pass through it.
+/// The bytes that can wait in the cache while the input and the output pass through it, and that
+/// each of two passes may take in one launch.
 fn reach(budget: &Budget) -> usize {
-    budget.limits.profile.cache_bytes / 4 * 3
+    (budget.limits.profile.cache_bytes / 4 * 3).min(budget.limits.launch_elements(2))
 }
 
 /// Whether both passes treat each value of `digit` on its own.

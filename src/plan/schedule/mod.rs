@@ -35,8 +35,11 @@ impl Schedule {
         if segments.iter().any(|segment| !segment.cost.is_finite()) {
             return None;
         }
-        let (mut passes, scratch_points) =
-            Storage { request, walked: &walked, budget }.passes(segments);
+        let store = |pads_rows| Storage { request, walked: &walked, pads_rows }.passes(&segments);
+        let padded = budget.limits.is_gpu.then(|| store(true));
+        let (mut passes, scratch_points) = padded
+            .filter(|&(_, points)| request.allows_scratch(points))
+            .unwrap_or_else(|| store(false));
         let cycle = (iterations >= WRITTEN_OUT)
             .then(|| {
                 (1..=LONGEST_PERIOD)

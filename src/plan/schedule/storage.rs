@@ -6,7 +6,6 @@
 
 use super::cuts::{Segment, innermost_first};
 use super::rough_cost::SECTOR;
-use crate::plan::budget::Budget;
 use crate::plan::ir::cells::{BATCH, Cells};
 use crate::plan::ir::map::{Bound, Form};
 use crate::plan::ir::pass::{Action, Pass, Place, Side, Source, Step, Terms};
@@ -19,12 +18,14 @@ const LEAST_PADDED_SECTORS: usize = 8;
 pub(crate) struct Storage<'a> {
     pub(crate) request: &'a Request,
     pub(crate) walked: &'a Walked,
-    pub(crate) budget: &'a Budget,
+    /// Whether rows of scratch may take more room so as to fill whole sectors.
+    pub(crate) pads_rows: bool,
 }
 
 impl Storage<'_> {
     /// The passes, and the points of scratch that they need for each item.
-    pub(crate) fn passes(&self, mut segments: Vec<Segment>) -> (Vec<Pass>, usize) {
+    pub(crate) fn passes(&self, segments: &[Segment]) -> (Vec<Pass>, usize) {
+        let mut segments = segments.to_vec();
         if let [only] = &segments[..]
             && !self.is_safe(&Source::Input, &Source::Output, only)
         {
@@ -176,9 +177,10 @@ impl Storage<'_> {
 
     /// A digit's length in whole sectors, if the cells' bounds leave out what that adds.
     fn padded_len(&self, cells: &Cells, digit: usize) -> usize {
-        let (len, sector) = (cells.lens[digit], SECTOR as usize / self.budget.point_bytes);
+        let (len, sector) =
+            (cells.lens[digit], SECTOR as usize / self.request.precision.point_bytes());
         let is_bounded = cells.bounds().contains(&Bound::new(cells.digit(digit), len));
-        let gains = self.budget.limits.is_gpu && len >= LEAST_PADDED_SECTORS * sector;
+        let gains = self.pads_rows && len >= LEAST_PADDED_SECTORS * sector;
         if is_bounded && gains { len.next_multiple_of(sector) } else { len }
     }
 
