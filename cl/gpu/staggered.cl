@@ -3,6 +3,8 @@
 
 // The second pass takes the `behind` blocks before block `boundary`, and the first those from there on.
 // The second goes backwards, so as to start with what was stored last.
+// The barriers order no memory. Without those that close each branch, or with an `else` in place of the
+// one between them, PoCL runs a pass's last stores for the wrong work-items.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void run(PASS_PARAMETERS, ulong first_item, ulong first_iteration, uint boundary, uint behind) {
     DECLARE_TILE(tile);
@@ -10,11 +12,12 @@ void run(PASS_PARAMETERS, ulong first_item, ulong first_iteration, uint boundary
     if (group < second_pass_groups) {
         start_in_block(&tile, boundary * GROUPS_1 - 1 - group, GROUPS_1, LINES_1, LANES_1);
         pass_1(&tile, PASS_ARGUMENTS, first_item, first_iteration);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
-    // With an `else` here, PoCL 3 runs a work-item too many.
     barrier(CLK_LOCAL_MEM_FENCE);
     if (group >= second_pass_groups) {
         start_in_block(&tile, boundary * GROUPS_0 + group - second_pass_groups, GROUPS_0, LINES_0, LANES_0);
         pass_0(&tile, PASS_ARGUMENTS, first_item, first_iteration);
+        barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
