@@ -140,7 +140,8 @@ impl Program {
                 == (to.format, &to.array.shape, &to.array.layout, &to.indexings);
             let remedy = "in place, the input and the output must have the same shape and layout, \
                           and the same type, with no reduction between them";
-            return if is_alike && self.reducer.is_none() {
+            // A frame can read what the one before it has overwritten.
+            return if is_alike && self.reducer.is_none() && from.framed().is_none() {
                 Ok(())
             } else {
                 Err(Error::invalid(remedy))

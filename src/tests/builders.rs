@@ -63,6 +63,15 @@ fn the_one_builder_keeps_what_the_planner_trusts() {
     assert_refused(cropped.transform(Forward, false, vec![Along::new(0, 8)]), "one length");
 }
 
+/// With two taps, the frames of the signal and of the results begin at the same places.
+#[test]
+fn overlapping_frames_do_not_run_in_place() {
+    let builder = Convolution::<f32>::builder([9000], [2]).mode(ConvolutionMode::Same);
+    let program = builder.spec.programs(1).unwrap().remove(0);
+    assert_eq!(program.input.indexings, program.output.indexings);
+    assert_refused(program.check_in_place(), "in place");
+}
+
 fn record_names(programs: Result<Vec<Program>>) -> Vec<String> {
     let limits = &devices()[0].1;
     programs.unwrap().iter().map(|it| it.record_name(limits, &it.requests()[0])).collect()
