@@ -63,6 +63,8 @@ fn staggered_passes_give_the_same_spectra() {
         (steps(&[1 << 18]).forward(), 2 << 18, false),
         // Through rows of scratch that are padded.
         (steps(&[150, 65]).lengths([150, 128]).inverse_real(), 150 * 65 * 7, false),
+        // Some work-items store less than others at the end of a pass.
+        (steps(&[75, 5, 263]).axes([0, 2]).inverse_real(), 75 * 5 * 263 * 3, false),
     ];
     for (builder, len, also_in_place) in cases {
         let input =
