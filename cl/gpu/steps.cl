@@ -8,19 +8,18 @@
 // Asking here, and not on the host, lets one kernel serve every offset.
 INLINE bool starts_at_pair(global const real *buffer) { return (size_t)buffer % sizeof(cx) == 0; }
 
-INLINE void load_pair(Tile *tile, int site, global const real *buffer, int map, const Point *point) {
-    if (in_bounds(site, point)) *register_of(tile, point) = *(global const cx *)(buffer + locate(map, point));
-}
-
-INLINE void store_pair(const Tile *tile, int site, global real *buffer, int map, const Point *point) {
-    if (in_bounds(site, point)) *(global cx *)(buffer + locate(map, point)) = *register_of(tile, point);
-}
+#define READ_PAIR_REAL(at) *(at)
+#define WRITE_PAIR_REAL(at, z) *(at) = z
+#define LOAD_PAIR(tile, site, format, buffer, map, point) \
+    if (in_bounds(site, &point)) *register_of(tile, &point) = READ_PAIR_##format((global const cx *)(buffer + locate(map, &point)))
+#define STORE_PAIR(tile, site, format, buffer, map, point) \
+    if (in_bounds(site, &point)) WRITE_PAIR_##format((global cx *)(buffer + locate(map, &point)), *register_of(tile, &point))
 
 #define LOAD_PAIRS(tile, site, format, buffer, map)                                                      \
-    if (starts_at_pair(buffer)) { EACH_REGISTER(tile, site, point, load_pair(tile, site, buffer, map, &point)) } \
+    if (starts_at_pair(buffer)) { EACH_REGISTER(tile, site, point, LOAD_PAIR(tile, site, format, buffer, map, point)) } \
     else { LOAD(tile, site, format, buffer, map) }
 #define STORE_PAIRS(tile, site, format, buffer, map)                                                     \
-    if (starts_at_pair(buffer)) { EACH_REGISTER(tile, site, point, store_pair(tile, site, buffer, map, &point)) } \
+    if (starts_at_pair(buffer)) { EACH_REGISTER(tile, site, point, STORE_PAIR(tile, site, format, buffer, map, point)) } \
     else { STORE(tile, site, format, buffer, map) }
 
 // For a pass's load, which finds the registers clear already.

@@ -44,7 +44,7 @@ impl Description {
             (EXTENDED_LOCAL_MEMORY, kernels().any(|kernel| kernel.uses_extended_local_memory)),
             ("relay", executables().any(|e| e.plan.has_relay())),
             ("chain", launches().any(|launch| launch.is_chain())),
-            ("streamed weights", executables().any(|e| e.request.streams_weights(e.limits()))),
+            ("cache hints", executables().any(|e| e.plan.has_cache_hints(&e.request))),
             ("vector lanes", executables().any(|e| e.plan.uses_vector_lanes())),
         ];
         Self {

@@ -71,6 +71,7 @@ impl KernelSource {
                 / slot_bytes;
 
         let vector_tile = VectorTile::of(&passes[0], budget);
+        let transient_places = plan.transient_places(request, launch);
         let (mut listing, mut text) = (Listing::default(), Text::default());
         for (number, ((pass, geometry), arrangement)) in each_pass().zip(&arrangements).enumerate()
         {
@@ -83,6 +84,7 @@ impl KernelSource {
                 arrangement,
                 has_idle_lanes,
                 in_vector_lanes: vector_tile.is_some(),
+                transient_places: &transient_places,
                 slot_bytes,
                 most_slots,
             });
@@ -102,7 +104,6 @@ impl KernelSource {
         let registers = registers.max().unwrap_or(1);
         text.flag("DOUBLE_PRECISION", request.precision == Precision::Double)
             .flag("WIDE_INDICES", is_wide)
-            .flag("STREAMS_WEIGHTS", request.streams_weights(&budget.limits))
             .define("FIRSTS", first_points);
         text.define_butterflies(&listing, request.precision);
         text.define_parameters(&listing);
@@ -130,6 +131,9 @@ impl KernelSource {
         text.append_unrolling(&budget.limits, most_repeats);
         text.append(&[cl_file!("common/complex.cl"), arithmetic]).append(COMMON_FILES);
         text.append(&[lattice, frames]).append(steps);
+        if !transient_places.is_empty() {
+            text.append(&[cl_file!("gpu/transient.cl")]);
+        }
         if !listing.orders.is_empty() {
             text.append(COSINE_FILES).append(&[if vector_tile.is_some() {
                 CPU_COSINE

@@ -19,6 +19,7 @@ pub(crate) mod schedule;
 pub(crate) mod slabs;
 #[cfg(test)]
 mod tests;
+mod transient;
 
 pub(crate) use choice::{Plan, schedules};
 pub use hardware::Limits;

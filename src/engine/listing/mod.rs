@@ -10,7 +10,7 @@ use super::text::joined;
 use crate::plan::Format;
 use crate::plan::ir::map::Form;
 use crate::plan::ir::pairs::Pairs;
-use crate::plan::ir::pass::{Pass, Source, Step, Table};
+use crate::plan::ir::pass::{Pass, Place, Source, Step, Table};
 use crate::plan::ir::request::{Custom, Request, Verb};
 use crate::plan::kernel::banks::Grid;
 use crate::plan::kernel::deals::{Arrangement, Deal, Exchange, Holding, Move};
@@ -83,6 +83,7 @@ pub(super) struct PassContext<'a> {
     /// Whether some group has lanes without a line.
     pub(super) has_idle_lanes: bool,
     pub(super) in_vector_lanes: bool,
+    pub(super) transient_places: &'a [&'a Place],
     pub(super) slot_bytes: usize,
     pub(super) most_slots: usize,
 }

@@ -29,8 +29,12 @@ impl Lister<'_> {
         } else {
             format!("buffer_{}", intern(&mut self.listing.buffers, binding))
         };
+        // A relay in place has equal places, of which only the outer two are transient.
+        let is_transient = self.context.transient_places.iter().any(|it| std::ptr::eq(*it, place));
         let format = match (format.is_complex, format.number == Number::F16) {
             _ if lattice.is_some() => "LATTICE",
+            (true, _) if is_transient => "TRANSIENT",
+            (false, _) if is_transient => "TRANSIENT_REAL",
             (false, false) => "REAL",
             (false, true) => "HALF",
             (true, false) if format.number != self.context.request.precision.number() => {

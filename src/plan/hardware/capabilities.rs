@@ -47,9 +47,9 @@ impl Limits {
         self.nvidia_version() == Some((9, 0)) && self.compute_units >= 100
     }
 
-    /// Where a load can tell the cache not to keep what it reads, the bytes beyond which that pays.
-    /// It has been timed on one architecture.
-    pub(crate) fn streams_beyond(&self) -> Option<usize> {
+    /// Where loads and stores can tell the cache not to keep their data, its size. That has been
+    /// timed on one architecture.
+    pub(crate) fn cache_with_hints(&self) -> Option<usize> {
         (self.nvidia_version()? == (9, 0)).then_some(self.profile.cache_bytes)
     }
 

@@ -4,23 +4,8 @@
 //! pass the load does it, and then the tile need hold neither.
 
 use super::walk::{Bundle, Walk};
-use crate::plan::Limits;
 use crate::plan::ir::pass::{Place, Source, Step, Terms};
-use crate::plan::ir::request::{Access, Operation, Request, SumAlong};
-
-impl Request {
-    /// Whether its sums have only complex weights, each so many that they would push the data out of
-    /// the cache, on a device that can keep them from that.
-    pub(crate) fn streams_weights(&self, limits: &Limits) -> bool {
-        let is_large = |operation: &Operation| {
-            let Operation::SumAlong(sum) = operation else { return None };
-            let Access { format, strides, .. } = &self.operands[sum.matrix];
-            let bytes = (sum.len * strides[sum.axis]).saturating_mul(format.size());
-            Some(format.is_complex && limits.streams_beyond().is_some_and(|most| bytes > most))
-        };
-        self.operations.iter().filter_map(is_large).reduce(|a, b| a && b).unwrap_or(false)
-    }
-}
+use crate::plan::ir::request::SumAlong;
 
 impl Bundle {
     /// Its only step, if that is a sum.
