@@ -55,13 +55,17 @@ pub(super) struct Chunk<'a> {
 fn upload(device: &Device, table: &Table, precision: Precision) -> Result<Arc<Allocation>> {
     let narrow = |value: Complex64| Complex32::new(value.re as f32, value.im as f32);
     let no_room = || {
-        let message = format!(
-            "no memory for a table of {} points: pad the length to `next_fast_len`, which needs none",
-            table.len()
-        );
+        let cause = match table {
+            Table::Chirp { .. } | Table::ChirpSpectrum { .. } => {
+                ": pad the length to `next_fast_len`, which needs none"
+            }
+            Table::Phases { .. } => ", which a cosine or sine transform of so long an axis needs",
+            _ => "",
+        };
+        let message = format!("no memory for a table of {} points{cause}", table.len());
         Error::new(ErrorKind::OutOfMemory, message)
     };
-    // Bluestein's tables are as long as the transform.
+    // Those tables are as long as the transform.
     if table.len() as u64 * precision.point_bytes() as u64 > device.limits().max_allocation {
         return Err(no_room());
     }
@@ -271,5 +275,23 @@ impl LaunchKernel {
         args.push(Arg::U64(bindings.first_item + items.start as u64));
         args.push(Arg::U64(bindings.first_iteration.wrapping_add(iteration)));
         Ok(args)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::plan::ir::pass::Phases;
+
+    #[test]
+    fn a_table_without_room_names_what_needs_it() {
+        let (device, len) = (Device::builder().no_disk_cache().open().unwrap(), 1 << 45);
+        let phases = Phases { first: 0, step: 1, period: 4 * len };
+        for (table, words) in
+            [(Table::Chirp { len }, "next_fast_len"), (Table::Phases { phases, len }, "cosine")]
+        {
+            let error = upload(&device, &table, Precision::Single).unwrap_err();
+            assert!(error.to_string().contains(words), "{error}");
+        }
     }
 }
