@@ -35,10 +35,10 @@ fn short_launches_give_the_same_spectra_and_reductions() {
     }
 }
 
-/// A GPU with small tiles, whose cache holds a few blocks and whose launches cost nothing.
+/// A GPU with small tiles, whose cache holds a few blocks, whose memory is slow and whose launches cost nothing.
 fn with_staggered_passes(device: &Device) -> Device {
     let gpu = Limits::of(&known::rocm_rx_6800());
-    let profile = Profile { cache_bytes: 512 << 10, launch_nanos: 1, ..gpu.profile };
+    let profile = Profile { cache_bytes: 512 << 10, launch_nanos: 1, bandwidth: 50, ..gpu.profile };
     let limits = device.limits().clone();
     device.with_limits(Limits {
         is_gpu: true,

@@ -70,7 +70,8 @@ fn a_batch_runs_in_chunks_under_the_scratch_limit() {
         Case { items: 11, scratch_limit: Some(3 * item_bytes), ..Case::named("c32 1440 in-place") };
     assert_eq!(case.check(&device).scratch_bytes(), item_bytes);
 
-    let builder = Fft::<f32>::builder([1440]).in_place();
+    // On a GPU, a plan for few items has tables of its own.
+    let builder = Fft::<f32>::builder([1440]).in_place().batch(11);
     let tables = builder.peak_memory(&device, 0).unwrap();
     assert!(tables < item_bytes / 2);
     assert_eq!(builder.peak_memory(&device, 11).unwrap(), tables + 11 * item_bytes);

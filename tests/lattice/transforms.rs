@@ -130,8 +130,11 @@ fn a_scratch_limit_splits_a_batch_in_place() {
     let (small, item_bytes) = (small_device(), 8 * Hexagon::new(14).unwrap().len());
     let within = |bytes| Case { in_place: true, scratch_limit: Some(bytes), ..case(14) };
     within(2 * item_bytes).check::<f32, 2>(&small);
-    let peak = |items| within(2 * item_bytes).builder::<f32, 2>().peak_memory(&small, items);
-    assert_eq!(peak(3).unwrap() - peak(0).unwrap(), 2 * item_bytes);
+    // A GPU may pad the scratch, and has tables of its own for few items.
+    let builder = within(2 * item_bytes).builder::<f32, 2>();
+    let scratch = builder.build(&small).unwrap().describe().scratch_bytes();
+    let peak = |items| builder.peak_memory(&small, items).unwrap();
+    assert_eq!(peak(1 << 20) - peak(0), 2 * item_bytes / scratch * scratch);
     let error = within(item_bytes - 1).builder::<f32, 2>().build(&small).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfMemory);
 }

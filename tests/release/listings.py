@@ -56,7 +56,7 @@ def flags(*subcommand):
             facts += [f"is {default} by default" for default in defaults]
             lines |= {f"{prefix}: {name} {fact}" for name in names for fact in facts}
     (usage,) = re.findall(r"^Usage: .*", text, re.MULTILINE)
-    required = re.sub(r"\[.*?\]", "", usage.removeprefix(f"Usage: {prefix}"))
+    required = re.sub(r"\[.*?\](\.\.\.)?", "", usage.removeprefix(f"Usage: {prefix}"))
     required = re.sub(r"<.*?>(\.\.\.)?", "VALUE", required).split()
     # An argument that has become optional can still be given.
     enough = [required, required + ["VALUE"] * len(re.findall(r"\[(?!OPTIONS)\w+\]", usage))]
