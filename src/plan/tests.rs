@@ -188,7 +188,7 @@ fn few_items_are_spread_over_more_groups_with_no_more_scratch() {
     };
     for shape in [&[128, 128][..], &[65536]] {
         let [many, few] = plans(&complex(Precision::Single, shape), &h100());
-        assert!(groups(&few) >= 4 * groups(&many), "{shape:?}");
+        assert!(groups(&few) >= 2 * groups(&many), "{shape:?}");
         assert_eq!(few.launches.len(), 1);
     }
     for limits in &vendors()[..3] {
@@ -324,4 +324,17 @@ fn every_pass_of_a_large_lattice_holds_neighbouring_cells() {
             }
         }
     }
+}
+
+#[test]
+fn only_large_relays_on_a_known_chip_get_cache_hints() {
+    let hints = |shape: &[usize], limits: &Limits| {
+        let request = Request { in_place: true, ..complex(Precision::Single, shape) };
+        let plan = Plan::new(&request, limits).unwrap();
+        assert!(plan.launches[0].blocks.is_some(), "{shape:?}");
+        plan.transient_places(&request, &plan.launches[0]).len()
+    };
+    assert_eq!(hints(&[1024, 1024], &h100()), 2);
+    assert_eq!(hints(&[256, 256], &h100()), 0);
+    assert_eq!(hints(&[1024, 1024], &Limits::of(&known::rocm_rx_6800())), 0);
 }

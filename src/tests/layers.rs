@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 const CRATE: &str = "error room plan element runtime engine host array program fft cosine lattice pipeline \
                      convolution multi_device histogram interop bindings distributed";
 /// Likewise, those of the planner.
-const PLANNER: &str =
-    "ir hardware coefficients budget lower schedule kernel launch choice record histogram slabs";
+const PLANNER: &str = "ir hardware coefficients budget lower schedule kernel launch choice record transient histogram slabs";
 
 fn source_folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
