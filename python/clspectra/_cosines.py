@@ -23,6 +23,8 @@ class CosinesOfAxis(Protocol):
         overwrite_x: bool = ...,
         workers: int | None = ...,
         orthogonalize: bool | None = ...,
+        *,
+        out: D | None = ...,
     ) -> D: ...
     @overload
     def __call__(
@@ -35,6 +37,8 @@ class CosinesOfAxis(Protocol):
         overwrite_x: bool = ...,
         workers: int | None = ...,
         orthogonalize: bool | None = ...,
+        *,
+        out: HostArray | None = ...,
     ) -> HostArray: ...
 
 
@@ -52,6 +56,8 @@ class CosinesOfAxes(Protocol):
         overwrite_x: bool = ...,
         workers: int | None = ...,
         orthogonalize: bool | None = ...,
+        *,
+        out: D | None = ...,
     ) -> D: ...
     @overload
     def __call__(
@@ -64,6 +70,8 @@ class CosinesOfAxes(Protocol):
         overwrite_x: bool = ...,
         workers: int | None = ...,
         orthogonalize: bool | None = ...,
+        *,
+        out: HostArray | None = ...,
     ) -> HostArray: ...
 
 
@@ -87,10 +95,12 @@ def of_axis(kind: str, summary: str) -> CosinesOfAxis:
         overwrite_x: bool = False,
         workers: int | None = None,
         orthogonalize: bool | None = None,
+        *,
+        out: Array | None = None,
     ) -> Array:
         check_unused(workers, None)
         x = as_array(x)
-        return run(request(x, type, n, axis, norm, orthogonalize), x, overwrite_x)
+        return run(request(x, type, n, axis, norm, orthogonalize), x, overwrite_x, out)
 
     return cast(CosinesOfAxis, named(Function(call, request), kind, summary))
 
@@ -115,10 +125,12 @@ def of_axes(kind: str) -> CosinesOfAxes:
         overwrite_x: bool = False,
         workers: int | None = None,
         orthogonalize: bool | None = None,
+        *,
+        out: Array | None = None,
     ) -> Array:
         check_unused(workers, None)
         x = as_array(x)
-        return run(request(x, type, s, axes, norm, orthogonalize), x, overwrite_x)
+        return run(request(x, type, s, axes, norm, orthogonalize), x, overwrite_x, out)
 
     summary = f"The N-D form of `{kind}`"
     return cast(CosinesOfAxes, named(Function(call, request), f"{kind}n", summary))

@@ -29,6 +29,18 @@ class Place(ABC):
         """`x` in row-major order and `dtype`, cut or padded to `shape`; itself if it is so."""
 
     @abstractmethod
+    def rolled(self, x: Array, shifts: Sequence[int]) -> Array:
+        """A copy of `x`, with each axis rolled by its shift."""
+
+    @abstractmethod
+    def assign(self, x: Array, out: Array) -> None:
+        """Broadcasts and converts `x` into `out`, which has any strides and other memory."""
+
+    @abstractmethod
+    def can_write(self, out: Array, x: Array, in_place: bool) -> bool:
+        """Whether a plan that reads `x` can write the C-contiguous `out`."""
+
+    @abstractmethod
     def readable(self, x: Array) -> Array:
         """`x`, or a copy in float64 if plans cannot read its type."""
 
@@ -44,8 +56,7 @@ class Place(ABC):
         """`out` if it suits the result, or a new array if it is None."""
         if out is None:
             return self.empty(shape, dtype, like)
-        if not (is_on_device(out) if is_on_device(like) else isinstance(out, np.ndarray)):
-            raise TypeError("`out` and the input must both be NumPy's arrays, or both pyopencl's")
+        check_beside(out, like)
         if out.shape != shape or out.dtype != dtype or not out.flags.c_contiguous:
             raise ValueError(f"`out` must be a C-contiguous array of {dtype} with shape {shape}")
         return out
@@ -70,6 +81,15 @@ class Host(Place):
         x = np.asarray(x, dtype, order="C")
         return x if x.flags.aligned else x.copy()
 
+    def rolled(self, x: Array, shifts: Sequence[int]) -> Array:
+        return np.roll(x, shifts, range(x.ndim)) if any(shifts) else x.copy()
+
+    def assign(self, x: Array, out: Array) -> None:
+        np.copyto(out, x)
+
+    def can_write(self, out: Array, x: Array, in_place: bool) -> bool:
+        return bool(out.flags.aligned)
+
     def readable(self, x: Array) -> Array:
         native = x.dtype.newbyteorder("=")
         return x.astype(native if native in READABLE else floating(native), copy=False)
@@ -84,6 +104,11 @@ class Host(Place):
             raise ValueError("`out` must be writable and aligned")
         source = x.copy() if np.may_share_memory(x, out) else x
         self.in_order(operands, partial(plan.run, memory_of(source), memory_of(out)))
+
+
+def check_beside(out: object, x: Array) -> None:
+    if not (is_on_device(out) if is_on_device(x) else isinstance(out, np.ndarray)):
+        raise TypeError("`out` and the input must both be NumPy's arrays, or both pyopencl's")
 
 
 def place_of(x: Array, operands: Sequence[Array] = ()) -> Place:
@@ -113,7 +138,7 @@ def memory_of(x: Array) -> "_native._Memory":
 
 def forget_queues() -> None:
     if queues := sys.modules.get(f"{__package__}._queues"):
-        queues.place_for.cache_clear()
+        queues.forget()
 
 
 def _queue_of(x: Array) -> Place:

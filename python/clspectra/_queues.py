@@ -10,6 +10,7 @@ import pyopencl.array as cla
 
 from . import _drivers, _native
 from ._arrays import READABLE, Array, Dtype, Shape, dense_strides, element_strides, real_of
+from ._copies import cached_copier, enqueue_copy
 from ._places import Place, T, memory_of
 from ._steps import Step, cached_plan
 
@@ -64,6 +65,25 @@ class Queue(Place):
         self.run(plan, x, result)
         return result
 
+    def rolled(self, x: Array, shifts: Sequence[int]) -> Array:
+        result = self.empty(x.shape, x.dtype, x)
+        self._copy(x, result, shifts)
+        return result
+
+    def assign(self, x: Array, out: Array) -> None:
+        self._copy(x, out, [0] * x.ndim)
+
+    def _copy(self, x: Array, out: Array, shifts: Sequence[int]) -> None:
+        if out.context != self._context:
+            raise ValueError("`out` belongs to another context than the input")
+        if out.size:
+            self.in_order([x, out], partial(enqueue_copy, self._ordered, x, out, shifts))
+
+    def can_write(self, out: Array, x: Array, in_place: bool) -> bool:
+        if x.base_data is not None and x.base_data == out.base_data:
+            return in_place and x.offset == out.offset
+        return not out.offset % out.dtype.itemsize
+
     def readable(self, x: Array) -> Array:
         if x.dtype in READABLE:
             return x
@@ -109,6 +129,11 @@ class Queue(Place):
 @lru_cache(MOST_QUEUES)
 def place_for(queue: cl.CommandQueue) -> Queue:
     return Queue(queue)
+
+
+def forget() -> None:
+    place_for.cache_clear()
+    cached_copier.cache_clear()
 
 
 def view(x: Array, shape: Shape, strides: Shape, dtype: Dtype | None = None) -> Array:

@@ -5,6 +5,7 @@ with scipy.fft.set_backend(clspectra.fft):
 """
 
 from . import _backend, _cosines, _functions
+from ._frequencies import fftfreq, fftshift, ifftshift, next_fast_len, rfftfreq
 
 __all__ = [
     "dct",
@@ -13,7 +14,9 @@ __all__ = [
     "dstn",
     "fft",
     "fft2",
+    "fftfreq",
     "fftn",
+    "fftshift",
     "hfft",
     "hfft2",
     "hfftn",
@@ -24,14 +27,17 @@ __all__ = [
     "ifft",
     "ifft2",
     "ifftn",
+    "ifftshift",
     "ihfft",
     "ihfft2",
     "ihfftn",
     "irfft",
     "irfft2",
     "irfftn",
+    "next_fast_len",
     "rfft",
     "rfft2",
+    "rfftfreq",
     "rfftn",
 ]
 

@@ -25,6 +25,7 @@ import numpy as np
 import pytest
 import scipy.fft
 from clspectra import _native
+from clspectra._functions import FUNCTIONS
 
 # These need few kernels.
 QUICK = (
@@ -67,7 +68,7 @@ class CountingBackend:
 
 
 def declined(method, args, kwargs):
-    if method.__name__ not in clspectra.fft.__all__:
+    if method.__name__ not in FUNCTIONS:
         return "calls left to SciPy: fht"
     if kwargs.get("plan") is not None:
         return "calls left to SciPy: with a plan"
@@ -95,7 +96,7 @@ def pytest_make_collect_report(collector):
     if not isinstance(collector, pytest.Module) or path.name not in IMPORTED or engine == "fft":
         return (yield)
     module = importlib.import_module(f"scipy.fft.{engine}{IMPORTED[path.name]}")
-    public = {name: getattr(scipy.fft, name) for name in clspectra.fft.__all__}
+    public = {name: getattr(scipy.fft, name) for name in FUNCTIONS}
     with mock.patch.multiple(module, create=True, **public):
         return (yield)
 

@@ -9,6 +9,7 @@ import pyopencl.array as cla
 import pytest
 import scipy.fft
 from clspectra import _native, fft
+from clspectra._functions import FUNCTIONS
 from support import assert_close, noise, outcome
 
 KINDS = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
@@ -37,7 +38,7 @@ def data_for(name, shape, precision="f4"):
     return noise(shape, precision if is_real else np.promote_types(precision, "c8"))
 
 
-@pytest.mark.parametrize("name", fft.__all__)
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_signatures_are_scipys(name):
     def parameters(function):
         return [
@@ -47,7 +48,8 @@ def test_signatures_are_scipys(name):
     function = getattr(fft, name)
     # SciPy's dctn alone takes `orthogonalize` only by name.
     like = "dstn" if name == "dctn" else name
-    assert parameters(function) == parameters(getattr(scipy.fft, like))
+    out = ("out", inspect.Parameter.KEYWORD_ONLY, None)
+    assert parameters(function) == [*parameters(getattr(scipy.fft, like)), out]
     assert pickle.loads(pickle.dumps(function)) is function
 
 
@@ -71,7 +73,7 @@ def test_axes_in_any_order(name):
 
 
 @slow
-@pytest.mark.parametrize("name", fft.__all__)
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_defaults(name, place):
     x = data_for(name, (3, 4, 5), "f8")
     check(name, x, place(x))
