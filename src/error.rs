@@ -1,17 +1,23 @@
 //! The crate's one error type.
 
-use std::fmt::Display;
+use std::error::Error as StdError;
+use std::fmt::{self, Display};
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 /// The result of every call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong: a [kind](Error::kind) to match on, and a message with the cause and remedy.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    custom: Option<Arc<Custom>>,
 }
+
+/// A caller's own error. It is only read, so a panic cannot leave it half changed.
+type Custom = AssertUnwindSafe<Box<dyn StdError + Send + Sync>>;
 
 /// The kinds of [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +41,7 @@ pub enum ErrorKind {
     BuildFailed,
     /// The driver refused a command, or the device failed while running one.
     DeviceFailed,
-    /// A progress callback stopped the work.
+    /// A callback stopped the work, or failed with [an error of its own](Error::custom).
     Cancelled,
 }
 
@@ -45,8 +51,46 @@ impl Error {
         self.kind
     }
 
+    /// Wraps your own error, so that a callback can return it. The call then fails with it, and
+    /// [`downcast`](Self::downcast) gives it back. Its kind is [`ErrorKind::Cancelled`], and its
+    /// message and source are those of `error`.
+    ///
+    /// ```
+    /// use std::num::ParseIntError;
+    ///
+    /// let error = "x".parse::<u8>().map_err(clspectra::Error::custom).unwrap_err();
+    /// assert!(error.downcast::<ParseIntError>().is_ok());
+    /// ```
+    pub fn custom(error: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        let error = error.into();
+        let message = error.to_string();
+        Self { kind: ErrorKind::Cancelled, message, custom: Some(AssertUnwindSafe(error).into()) }
+    }
+
+    /// The error that was given to [`custom`](Self::custom), if it is an `E`.
+    pub fn downcast_ref<E: StdError + 'static>(&self) -> Option<&E> {
+        self.custom.as_ref()?.downcast_ref()
+    }
+
+    /// Takes out the error that was given to [`custom`](Self::custom). Gives `self` back if that is
+    /// no `E`, or if a clone of `self` still shares it.
+    pub fn downcast<E: StdError + 'static>(mut self) -> Result<E, Self> {
+        let Some(shared) = self.custom.take() else { return Err(self) };
+        let kept = match Arc::try_unwrap(shared).map(|only| only.0.downcast()) {
+            Ok(Ok(error)) => return Ok(*error),
+            Ok(Err(other)) => AssertUnwindSafe(other).into(),
+            Err(shared) => shared,
+        };
+        Err(Self { custom: Some(kept), ..self })
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), custom: None }
+    }
+
+    /// The same error, with a message that starts by saying where it happened.
+    pub(crate) fn at(self, place: impl Display) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -57,5 +101,17 @@ impl Error {
     pub(crate) fn wrong_length(what: &str, expected: impl Display, actual: usize) -> Self {
         let message = format!("{what} has {actual} elements, expected {expected}");
         Self::new(ErrorKind::WrongLength, message)
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        self.custom.as_ref()?.source()
     }
 }

@@ -18,6 +18,8 @@ mod host;
 pub mod interop;
 mod lattice;
 mod multi_device;
+#[cfg(feature = "ndarray")]
+mod ndarrays;
 mod pipeline;
 mod plan;
 mod program;
@@ -27,6 +29,8 @@ mod runtime;
 mod tests;
 
 pub use half::{self, f16};
+#[cfg(feature = "ndarray")]
+pub use ndarray;
 pub use num_complex::{self, Complex, Complex32, Complex64};
 pub use num_traits;
 
@@ -48,5 +52,5 @@ pub use pipeline::{CustomStep, FrameStream, Operand, Pipeline, PipelineBuilder, 
 pub use plan::lower::lengths::next_fast_len;
 pub use runtime::{
     Buffer, Device, DeviceBuilder, DeviceInfo, DeviceKind, DeviceProfile, Event, PinnedBuffer,
-    Queue, View, ViewMut,
+    Queue, Upload, View, ViewMut,
 };

@@ -27,7 +27,7 @@ use crate::{Description, Device, FftBuilder, HostOptions, Layout, Queue, Scalar,
 /// ```
 #[derive(Clone, Debug)]
 pub struct Dct<T> {
-    directions: Directions,
+    pub(crate) directions: Directions,
     scalar: PhantomData<T>,
 }
 

@@ -23,7 +23,7 @@ pub struct HostOptions<'a> {
     progress: Option<Box<Progress<'a>>>,
 }
 
-type Progress<'a> = dyn FnMut(usize, usize) -> ControlFlow<()> + 'a;
+type Progress<'a> = dyn FnMut(usize, usize) -> Result<()> + 'a;
 
 impl<'a> HostOptions<'a> {
     /// No limit and no callback.
@@ -42,7 +42,19 @@ impl<'a> HostOptions<'a> {
     ///
     /// If it returns `Break`, the call fails with [`ErrorKind::Cancelled`]. The first `done` items
     /// of the output are then complete, and later ones may have been written.
-    pub fn progress(self, callback: impl FnMut(usize, usize) -> ControlFlow<()> + 'a) -> Self {
+    pub fn progress(self, mut callback: impl FnMut(usize, usize) -> ControlFlow<()> + 'a) -> Self {
+        self.try_progress(move |done, total| {
+            if callback(done, total).is_break() {
+                let message = format!("cancelled after {done} of {total} items");
+                return Err(Error::new(ErrorKind::Cancelled, message));
+            }
+            Ok(())
+        })
+    }
+
+    /// As [`progress`](Self::progress), which it replaces, for a callback that stops the call by
+    /// failing. The call returns that error, which can be [your own](Error::custom).
+    pub fn try_progress(self, callback: impl FnMut(usize, usize) -> Result<()> + 'a) -> Self {
         Self { progress: Some(Box::new(callback)), ..self }
     }
 
@@ -52,11 +64,7 @@ impl<'a> HostOptions<'a> {
 
     pub(super) fn report(&mut self, done: usize, total: usize) -> Result<()> {
         interrupt::check()?;
-        if self.progress.as_mut().is_some_and(|callback| callback(done, total).is_break()) {
-            let message = format!("cancelled after {done} of {total} items");
-            return Err(Error::new(ErrorKind::Cancelled, message));
-        }
-        Ok(())
+        self.progress.as_mut().map_or(Ok(()), |callback| callback(done, total))
     }
 }
 

@@ -21,13 +21,15 @@ pub struct HostStream<I, O> {
     in_flight: usize,
     block_items: usize,
     from: Extent,
-    to: Extent,
+    work_queue: Queue,
     upload_queue: Queue,
     download_queue: Queue,
     work: Box<Work<I, O>>,
 }
 
-type Work<I, O> = dyn FnMut(usize, View<'_, I>, ViewMut<'_, O>) -> Result<()> + Send + Sync;
+/// Enqueues the work for a block of so many items, or with none for a flush. Gives the length that
+/// it writes to the start of the output.
+type Work<I, O> = dyn FnMut(usize, View<'_, I>, ViewMut<'_, O>) -> Result<usize> + Send + Sync;
 
 /// The transfers come first, so that they end before their memory is dropped.
 struct Slot<I, O> {
@@ -48,16 +50,37 @@ impl<I: Element, O: Element> HostStream<I, O> {
         (from, to): (Extent, Extent),
         block_items: usize,
         depth: usize,
-        work: impl FnMut(usize, View<'_, I>, ViewMut<'_, O>) -> Result<()> + Send + Sync + 'static,
+        mut work: impl FnMut(usize, View<'_, I>, ViewMut<'_, O>) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let work = move |items, input: View<'_, I>, mut output: ViewMut<'_, O>| {
+            if items == 0 {
+                return Ok(0);
+            }
+            if items < block_items && to.interleaves() {
+                // What a fuller block wrote can be a gap in this one.
+                output.fill(O::zeroed())?;
+            }
+            let len = to.len_of(items);
+            work(items, input, output.view_mut(..len)?).map(|()| len)
+        };
+        Self::with_work(queue, (from, to.len_of(block_items)), block_items, depth, Box::new(work))
+    }
+
+    /// As [`Self::new`], for work that decides the length of each result, up to `output_len`.
+    pub(crate) fn with_work(
+        queue: &Queue,
+        (from, output_len): (Extent, usize),
+        block_items: usize,
+        depth: usize,
+        work: Box<Work<I, O>>,
     ) -> Result<Self> {
         if block_items == 0 || !(1..=MOST_BLOCKS).contains(&depth) {
+            let blocks = if block_items == 0 { "empty blocks" } else { "blocks" };
             return Err(Error::invalid(format!(
-                "a stream holds 1 to {MOST_BLOCKS} blocks of at least 1 item, \
-                 not {depth} of {block_items}"
+                "a stream holds 1 to {MOST_BLOCKS} blocks of at least 1 item, not {depth} {blocks}"
             )));
         }
-        let device = queue.device();
-        let (input_len, output_len) = (from.len_of(block_items), to.len_of(block_items));
+        let (device, input_len) = (queue.device(), from.len_of(block_items));
         let slot = |_| {
             Ok(Slot {
                 upload: InFlight::none(),
@@ -75,10 +98,10 @@ impl<I: Element, O: Element> HostStream<I, O> {
             in_flight: 0,
             block_items,
             from,
-            to,
+            work_queue: queue.clone(),
             upload_queue: device.new_queue()?,
             download_queue: device.new_queue()?,
-            work: Box::new(work),
+            work,
         })
     }
 
@@ -112,13 +135,31 @@ impl<I: Element, O: Element> HostStream<I, O> {
             );
             return Err(Error::wrong_length("the block", expected, block.len()));
         }
-        self.start(items, |input| input.copy_from_slice(&block[..len]))
+        self.start(items, |input| {
+            input.copy_from_slice(&block[..len]);
+            Ok(())
+        })
     }
 
     /// As [`Self::submit`] without the copy: `fill` writes a full block straight into the stream's
     /// own buffer, which may still hold an earlier block.
     pub fn submit_with(&mut self, fill: impl FnOnce(&mut [I])) -> Result<()> {
+        self.try_submit_with(|input| {
+            fill(input);
+            Ok(())
+        })
+    }
+
+    /// As [`Self::submit_with`], for a `fill` that can fail. No block is then taken, and the call
+    /// returns that error, which can be [your own](Error::custom).
+    pub fn try_submit_with(&mut self, fill: impl FnOnce(&mut [I]) -> Result<()>) -> Result<()> {
         self.start(self.block_items, fill)
+    }
+
+    /// Takes the place of a block, whose result is what a pipeline still holds back, as from
+    /// [`FrameStream::flush`](crate::FrameStream::flush). If there is nothing, it is empty.
+    pub fn flush(&mut self) -> Result<()> {
+        self.start(0, |_| Ok(()))
     }
 
     /// The result of the oldest block in flight, if it is ready.
@@ -143,30 +184,27 @@ impl<I: Element, O: Element> HostStream<I, O> {
         Ok(Some(&slot.host_output[..slot.output_len]))
     }
 
-    fn start(&mut self, items: usize, fill: impl FnOnce(&mut [I])) -> Result<()> {
+    fn start(&mut self, items: usize, fill: impl FnOnce(&mut [I]) -> Result<()>) -> Result<()> {
         if self.is_full() {
             return Err(Error::invalid("the stream is full: collect a result with poll or wait"));
         }
         let at = (self.oldest + self.in_flight) % self.slots.len();
-        let slot = &mut self.slots[at];
-        let (input_len, output_len) = (self.from.len_of(items), self.to.len_of(items));
+        let (slot, input_len) = (&mut self.slots[at], self.from.len_of(items));
         slot.upload.wait()?;
-        fill(&mut slot.host_input[..input_len]);
+        fill(&mut slot.host_input[..input_len])?;
 
         let mut input = slot.input.view_mut(..input_len)?.on(&self.upload_queue);
         // SAFETY: the pinned input is next touched, or dropped, after waiting for this.
         let upload = unsafe { input.start_write(slot.host_input.raw_bytes(input_len)) }?;
         slot.upload = InFlight::new(upload);
-        if items < self.block_items && self.to.interleaves() {
-            // What a fuller block wrote can be a gap in this one.
-            slot.output.fill(O::zeroed())?;
-        }
-        (self.work)(items, slot.input.view(..input_len)?, slot.output.view_mut(..output_len)?)?;
-        let output = slot.output.view(..output_len)?.on(&self.download_queue);
+        let (input, output) = (slot.input.view(..input_len)?, slot.output.view_mut(..)?);
+        slot.output_len = (self.work)(items, input, output)?;
+        // An empty result depends on no write, but it too must wait for its block's work.
+        let queue = if slot.output_len == 0 { &self.work_queue } else { &self.download_queue };
+        let output = slot.output.view(..slot.output_len)?.on(queue);
         // SAFETY: so is the pinned output.
-        let download = unsafe { output.start_read(slot.host_output.raw_bytes(output_len)) }?;
+        let download = unsafe { output.start_read(slot.host_output.raw_bytes(slot.output_len)) }?;
         slot.download = InFlight::new(download);
-        slot.output_len = output_len;
         self.in_flight += 1;
         Ok(())
     }

@@ -5,6 +5,7 @@
 mod builder;
 mod compose;
 mod frames;
+mod host_stream;
 mod operand;
 mod spectral;
 mod step;

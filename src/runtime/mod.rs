@@ -1,6 +1,7 @@
 //! Devices, queues, memory and programs. Only [`cl`] calls OpenCL.
 
 mod allocation;
+mod awaiting;
 mod buffer;
 mod builder;
 pub(crate) mod cl;
@@ -23,6 +24,7 @@ mod stacks;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timeline;
+mod upload;
 mod view;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -36,6 +38,7 @@ pub use pinned::PinnedBuffer;
 pub use profile::DeviceProfile;
 pub use queue::Queue;
 pub use timeline::Event;
+pub use upload::Upload;
 pub use view::{View, ViewMut};
 
 pub(crate) use allocation::{Access, Allocation};

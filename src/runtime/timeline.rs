@@ -245,7 +245,8 @@ impl Timeline {
     }
 }
 
-/// A point in a [`Queue`](crate::Queue)'s work, to wait for or to hand to another queue.
+/// A point in a [`Queue`](crate::Queue)'s work, to wait for, to await under any executor, or to
+/// hand to another queue.
 #[derive(Clone)]
 pub struct Event {
     marker: Marker,

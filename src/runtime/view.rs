@@ -109,6 +109,10 @@ impl<'a, T: Element> View<'a, T> {
     /// # Safety
     /// `data` is as large as the view, and stays valid and otherwise unused until the event.
     pub(crate) unsafe fn start_read(&self, data: *mut [u8]) -> Result<Event> {
+        // OpenCL refuses to copy nothing.
+        if self.is_empty() {
+            return self.queue.record();
+        }
         self.queue.enqueue_with_event((self.allocation, Access::Read), |queue| {
             // SAFETY: the caller's promise.
             unsafe { queue.read(self.allocation.memory(), self.start_byte(), data) }
@@ -254,6 +258,9 @@ impl<'a, T: Element> ViewMut<'a, T> {
     /// `data` is as large as the view, and stays valid and unchanged until the event.
     pub(crate) unsafe fn start_write(&mut self, data: *const [u8]) -> Result<Event> {
         let View { allocation, queue, .. } = self.0;
+        if self.is_empty() {
+            return queue.record();
+        }
         queue.enqueue_with_event((allocation, Access::Write), |queue| {
             // SAFETY: the caller's promise.
             unsafe { queue.write(allocation.memory(), self.0.start_byte(), data) }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// The crate's modules, the lowest first.
 const CRATE: &str = "error room plan element runtime engine host array program fft cosine lattice pipeline \
-                     convolution multi_device histogram interop bindings distributed";
+                     convolution multi_device histogram ndarrays interop bindings distributed";
 /// Likewise, those of the planner.
 const PLANNER: &str = "ir hardware coefficients budget lower schedule kernel launch choice record transient histogram slabs";
 

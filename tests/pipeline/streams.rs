@@ -35,6 +35,49 @@ fn blocks_of_any_length_give_the_results_of_the_whole_signal() {
 }
 
 #[test]
+fn a_host_stream_gives_the_results_of_the_whole_signal() {
+    let (device, signal, mut rng) = (device(), noise(704, 1), Rng::with_seed(2));
+    let items = Pipeline::<f32>::builder([16]).input::<f32>();
+    let overlapping = items.clone().hop(8).window(Window::Hann).forward_real().power_density(50.0);
+    let means = overlapping.clone().mean_every(37).power_decibels(-99.0);
+    let with_gaps = Pipeline::<f32>::builder([5]).input::<f32>().hop(13);
+    for builder in [items.sum(), overlapping, means, with_gaps] {
+        let (whole, pipeline) = (run::<_, f32>(&builder, &signal), builder.build(&device).unwrap());
+        for (block_items, depth) in [(1, 1), (3, 3), (40, 2)] {
+            let mut stream = pipeline.host_stream::<f32, f32>(block_items, depth).unwrap();
+            let (mut rest, mut results, full) =
+                (&signal[..], Vec::<f32>::new(), stream.block_len());
+            while !rest.is_empty() {
+                let len = if rng.bool() { full } else { rng.usize(1..=full) };
+                stream.submit(rest.split_off(..len.min(rest.len())).unwrap()).unwrap();
+                if stream.is_full() {
+                    results.extend(stream.wait().unwrap().unwrap());
+                }
+            }
+            stream.flush().unwrap();
+            while let Some(result) = stream.wait().unwrap() {
+                results.extend(result);
+            }
+            assert_eq!(results, whole);
+        }
+    }
+}
+
+#[test]
+fn host_streams_that_are_refused() {
+    let (device, builder) = (device(), Pipeline::<f32>::builder([5]).input::<f32>());
+    let (pipeline, invalid) = (builder.build(&device).unwrap(), ErrorKind::InvalidArgument);
+    assert_refused(pipeline.host_stream::<u8, f32>(2, 2), invalid, "holds u8");
+    assert_refused(pipeline.host_stream::<f32, f32>(0, 2), invalid, "2 empty blocks");
+    assert_refused(pipeline.host_stream::<f32, f32>(2, 0), invalid, "not 0 blocks");
+    assert!(pipeline.host_stream::<f32, f32>(usize::MAX, 2).is_err());
+    let long = pipeline.host_stream::<f32, f32>(2, 2).unwrap().submit(&[0.0; 11]);
+    assert_refused(long, ErrorKind::WrongLength, "to 10 elements");
+    let each = builder.multiply(&device.zeros::<f32>(10).unwrap()).build(&device).unwrap();
+    assert_refused(each.host_stream::<f32, f32>(2, 2), invalid, "an array for each item");
+}
+
+#[test]
 fn a_block_that_is_refused_is_not_taken() {
     let (device, builder) = (device(), Pipeline::<f32>::builder([5]).input::<f32>());
     let mut stream = builder.build(&device).unwrap().stream().unwrap();

@@ -11,14 +11,14 @@ use clspectra::{Buffer, Complex32, Device, ErrorKind, Fft, MultiDevice, Result};
 use crate::assert_fails;
 
 /// Another program's objects, and our device on them.
-struct Guest {
-    context: ocl::Context,
+pub struct Guest {
+    pub context: ocl::Context,
     queue: ocl::Queue,
-    device: Device,
+    pub device: Device,
 }
 
 impl Guest {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let (ours, id) = interop::export_context(&Device::best().unwrap()).unwrap();
         let platform = ours.platform().unwrap().unwrap();
         let context = ocl::Context::builder().platform(platform).devices(id).build().unwrap();
@@ -43,7 +43,7 @@ impl Guest {
     }
 
     /// Holds up the default queue until the event is set.
-    fn hold(&self) -> ocl::Event {
+    pub fn hold(&self) -> ocl::Event {
         let gate = ocl::Event::user(&self.context).unwrap();
         self.device.queue().wait_for(&interop::import_event(&self.device, &gate).unwrap()).unwrap();
         gate
@@ -171,7 +171,7 @@ fn a_queue_that_is_held_up_takes_a_bounded_number_of_commands() {
 }
 
 /// Only markers may be waiting: PoCL 3.1 aborts on failing a command whose event nobody holds.
-fn fail(gate: &ocl::Event) {
+pub fn fail(gate: &ocl::Event) {
     // SAFETY: a live user event, whose status is set once.
     assert_eq!(unsafe { ocl::ffi::clSetUserEventStatus(*gate.as_ptr_ref(), -5) }, 0);
 }

@@ -1,11 +1,15 @@
 //! Devices, buffers and queues through the public API.
 
+mod awaiting;
 mod buffers;
+mod callbacks;
 mod devices;
 mod host;
 #[cfg(feature = "interop")]
 mod interop;
 mod multi_device;
+#[cfg(feature = "ndarray")]
+mod ndarrays;
 mod queues;
 
 use std::fmt::Debug;

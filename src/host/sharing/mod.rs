@@ -35,8 +35,7 @@ impl Team {
 
     /// The same error, saying where it happened.
     fn blame(&self, device: usize, error: &Error) -> Error {
-        let message = format!("on devices[{device}], {}: {error}", self.names[device]);
-        Error::new(error.kind(), message)
+        error.clone().at(format_args!("on devices[{device}], {}", self.names[device]))
     }
 
     /// Each device's value, or the first error.

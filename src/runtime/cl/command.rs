@@ -155,6 +155,32 @@ impl Event {
         self.is_complete()?;
         check("clWaitForEvents", status)
     }
+
+    /// Starts the command if its driver was holding it back.
+    pub fn flush(&self) -> Result<()> {
+        match self.info::<usize>(ffi::CL_EVENT_COMMAND_QUEUE)? {
+            // A user event has no queue.
+            0 => Ok(()),
+            // SAFETY: an event keeps its queue alive.
+            queue => check("clFlush", unsafe { ffi::clFlush(queue as *mut c_void) }),
+        }
+    }
+
+    /// Calls `notify` when the command has ended, though not every driver does if it failed. That
+    /// can be at once, or on a driver's thread, so it must not block, panic or call OpenCL.
+    pub fn on_end<F: FnOnce() + Send + 'static>(&self, notify: F) -> Result<()> {
+        extern "C" fn call<F: FnOnce()>(_event: *mut c_void, _status: i32, notify: *mut c_void) {
+            // SAFETY: this is the box from below, and the driver calls once.
+            let notify = unsafe { Box::from_raw(notify.cast::<F>()) };
+            notify();
+        }
+        let notify = Box::into_raw(Box::new(notify));
+        // SAFETY: the event is live, and the box is the callback's until it runs. A refusal leaks
+        // the box, as the driver may have kept it.
+        check("clSetEventCallback", unsafe {
+            ffi::clSetEventCallback(self.0, ffi::CL_COMPLETE, Some(call::<F>), notify.cast())
+        })
+    }
 }
 
 fn with_event(call: &str, enqueue: impl FnOnce(&mut *mut c_void) -> i32) -> Result<Event> {
