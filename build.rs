@@ -3,6 +3,9 @@
 //! `ocl` links `libOpenCL.so`, which Linux distributions keep in a development package. A linker
 //! script of that name stands in for it and names the loader itself. A missing loader is no error
 //! here, so the crate can be checked and documented with no OpenCL at all.
+//!
+//! With `dynamic-loading` the script still names a loader that is there, for a program that calls
+//! OpenCL itself. Rust links with `--as-needed`, so any other program does not depend on it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -21,20 +24,24 @@ fn main() -> io::Result<()> {
         return Ok(());
     }
     let out = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default());
-    let input = if linker_finds_loader(&out) {
-        format!("-l:{LOADER}")
+    let script = if linker_finds_loader(&out) {
+        format!("INPUT(-l:{LOADER})")
     } else if let Some(loader) = loader_at_run_time() {
-        format!("\"{}\"", loader.display())
+        format!("INPUT(\"{}\")", loader.display())
     } else if variable("CARGO_ENCODED_RUSTFLAGS").contains("-L") {
         // The caller's own folders may hold it.
-        format!("-l:{LOADER}")
+        format!("INPUT(-l:{LOADER})")
+    } else if cfg!(feature = "dynamic-loading") {
+        // Installing a loader renews this file.
+        println!("cargo::rerun-if-changed=/etc/ld.so.cache");
+        format!("/* There is no {LOADER}, which is loaded at run time. */")
     } else {
         println!("cargo::warning=cannot find {ADVICE}");
         // A path that does not exist makes Cargo look again at every build.
         println!("cargo::rerun-if-changed={}", out.join("loader-is-missing").display());
-        format!("\"{ADVICE}\"")
+        format!("INPUT(\"{ADVICE}\")")
     };
-    fs::write(out.join("libOpenCL.so"), format!("INPUT({input})\n"))?;
+    fs::write(out.join("libOpenCL.so"), script)?;
     println!("cargo::rustc-link-search=native={}", out.display());
     Ok(())
 }

@@ -11,6 +11,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Format;
 use crate::program::Borrowed;
 pub use crate::program::{Program, Runner};
+pub use crate::runtime::cl::ffi;
 pub use crate::runtime::interrupt::Watch;
 use crate::runtime::lock;
 use crate::{

@@ -23,11 +23,12 @@
 use std::ffi::c_void;
 use std::ops::RangeBounds;
 
+#[cfg(feature = "interop")]
 pub use ocl;
-use ocl::ffi::{cl_command_queue, cl_context, cl_device_id, cl_event, cl_mem};
 
 use crate::runtime::cl;
-use crate::{Buffer, Device, DeviceBuilder, Element, Error, ErrorKind, Event, Queue, Result, View};
+use crate::runtime::cl::ffi::{cl_command_queue, cl_context, cl_device_id, cl_event, cl_mem};
+use crate::{Buffer, Device, DeviceBuilder, Element, Error, Event, Queue, Result, View};
 
 /// What may be done with an imported buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +43,7 @@ pub enum Access {
 /// Opens the device of `queue` in that queue's context, with `queue` as its default queue.
 ///
 /// The builder's choice of device is not used. An out-of-order queue is refused.
+#[cfg(feature = "interop")]
 pub fn open(options: DeviceBuilder, queue: &ocl::core::CommandQueue) -> Result<Device> {
     // SAFETY: the borrow keeps the queue alive.
     unsafe { open_raw(options, queue.as_ptr()) }
@@ -57,6 +59,7 @@ pub unsafe fn open_raw(options: DeviceBuilder, queue: cl_command_queue) -> Resul
 }
 
 /// A further in-order queue of the device's context.
+#[cfg(feature = "interop")]
 pub fn import_queue(device: &Device, queue: &ocl::core::CommandQueue) -> Result<Queue> {
     // SAFETY: the borrow keeps the queue alive.
     unsafe { import_raw_queue(device, queue.as_ptr()) }
@@ -75,6 +78,7 @@ pub unsafe fn import_raw_queue(device: &Device, queue: cl_command_queue) -> Resu
 ///
 /// It must belong to the device's context, hold the range, allow `access`, and overlap no other
 /// live import unless both are read-only.
+#[cfg(feature = "interop")]
 pub fn import_buffer<T: Element>(
     device: &Device,
     buffer: &ocl::core::Mem,
@@ -102,6 +106,7 @@ pub unsafe fn import_raw_buffer<T: Element>(
 }
 
 /// An event of the device's context, for [`Queue::wait_for`].
+#[cfg(feature = "interop")]
 pub fn import_event(device: &Device, event: &ocl::core::Event) -> Result<Event> {
     // SAFETY: the borrow keeps the event alive; an empty one is null.
     unsafe { import_raw_event(device, *event.as_ptr_ref()) }
@@ -117,6 +122,7 @@ pub unsafe fn import_raw_event(device: &Device, event: cl_event) -> Result<Event
 }
 
 /// The device's context and the device itself, to make further objects in.
+#[cfg(feature = "interop")]
 pub fn export_context(device: &Device) -> Result<(ocl::Context, ocl::Device)> {
     let (context, id) = raw_context(device);
     // SAFETY: both are live, and the context is retained.
@@ -127,11 +133,12 @@ pub fn export_context(device: &Device) -> Result<(ocl::Context, ocl::Device)> {
 }
 
 /// The event, for the other program's wait lists.
+#[cfg(feature = "interop")]
 pub fn export_event(event: &Event) -> Result<ocl::Event> {
     // SAFETY: the event is live, and is retained.
     unsafe { ocl::core::Event::from_raw_copied_ptr(raw_event(event)) }
         .map(ocl::Event::from)
-        .map_err(|error| Error::new(ErrorKind::DeviceFailed, error.to_string()))
+        .map_err(|error| Error::new(crate::ErrorKind::DeviceFailed, error.to_string()))
 }
 
 /// The handles of the device's context and of the device, valid while `device` lives.

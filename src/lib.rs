@@ -1,7 +1,12 @@
 #![doc = include_str!("../README.md")]
 
+// One use of `ocl` would let the linker take in its code, and some linkers then tie the program to
+// the loader. So this takes the name away.
+#[cfg(all(feature = "dynamic-loading", not(feature = "interop")))]
+extern crate cl_sys as ocl;
+
 mod array;
-#[cfg(feature = "interop")]
+#[cfg(feature = "bindings")]
 #[doc(hidden)]
 pub mod bindings;
 mod convolution;
@@ -14,7 +19,7 @@ mod error;
 mod fft;
 mod histogram;
 mod host;
-#[cfg(feature = "interop")]
+#[cfg(feature = "bindings")]
 pub mod interop;
 mod lattice;
 mod multi_device;

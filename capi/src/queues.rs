@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::ptr::null_mut;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
-use clspectra::interop::ocl::ffi;
+use clspectra::bindings::ffi;
 use clspectra::interop::{self, Access};
 use clspectra::{Buffer, Device};
 

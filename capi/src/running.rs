@@ -2,8 +2,7 @@
 
 use std::ffi::c_void;
 
-use clspectra::bindings::{aligned, copied};
-use clspectra::interop::ocl::ffi;
+use clspectra::bindings::{aligned, copied, ffi};
 use clspectra::{Device, Event, interop};
 
 use crate::arrays::{HostArray, Need, Slot, check_apart, length};

@@ -9,6 +9,7 @@ from ._channels import Convolution
 from ._convolution import fftconvolve
 from ._device import Device, devices, set_device
 from ._histogram import bincount, histogram, histogram2d, histogramdd
+from ._native import NoDriverError
 from ._pipeline import Pipeline
 from ._plan import Plan, clear_cache
 from ._spectrogram import spectrogram
@@ -16,6 +17,7 @@ from ._spectrogram import spectrogram
 __all__ = [
     "Convolution",
     "Device",
+    "NoDriverError",
     "Pipeline",
     "Plan",
     "bincount",

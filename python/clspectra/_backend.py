@@ -31,5 +31,5 @@ def dispatch(method: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[st
         return NotImplemented
     try:
         return function.call(*args, **kwargs)
-    except (NotImplementedError, MemoryError):
+    except (NotImplementedError, MemoryError, _native.NoDriverError):
         return NotImplemented

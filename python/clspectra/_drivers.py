@@ -1,4 +1,4 @@
-"""What the process's OpenCL loaders and drivers mean for its children."""
+"""What the process's OpenCL loaders and drivers mean for us and for its children."""
 
 import contextlib
 import ctypes
@@ -20,11 +20,24 @@ def loading() -> Iterator[None]:
     Khronos's cuts this variable short in place, which would hide all drivers but one from child
     processes, and from the loader in pyopencl's wheel. Python's copy of it is still whole.
     """
+    _borrow_pyopencls_loader()
     try:
         yield
     finally:
         if libraries := os.environ.get("OCL_ICD_FILENAMES"):
             os.putenv("OCL_ICD_FILENAMES", libraries)
+
+
+def _borrow_pyopencls_loader() -> None:
+    """Where the system has no loader, shows `_native` the one that pyopencl's wheel brings.
+
+    The system's comes first, so that the list of devices does not depend on what was imported.
+    """
+    if sys.platform == "linux" and (pyopencl := sys.modules.get("pyopencl._cl")):
+        try:
+            ctypes.CDLL("libOpenCL.so.1")
+        except OSError:
+            ctypes.CDLL(pyopencl.__file__, os.RTLD_GLOBAL)
 
 
 def watch_pyopencl() -> None:

@@ -11,6 +11,7 @@ __all__ = [
     "VERSION",
     "ConvolutionOptions",
     "Device",
+    "NoDriverError",
     "Pipeline",
     "Plan",
     "claim_drivers",
@@ -29,6 +30,8 @@ _Memory: TypeAlias = NDArray[np.uint8] | tuple[int, int, int]
 _Value: TypeAlias = float | tuple[str, _Memory]
 
 VERSION: str
+
+class NoDriverError(RuntimeError): ...
 
 @final
 class Device:

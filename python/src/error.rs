@@ -4,6 +4,13 @@ use clspectra::ErrorKind;
 use pyo3::PyErr;
 use pyo3::exceptions::{PyMemoryError, PyNotImplementedError, PyRuntimeError, PyValueError};
 
+pyo3::create_exception!(
+    clspectra,
+    NoDriverError,
+    PyRuntimeError,
+    "OpenCL is not installed, or no driver has a device."
+);
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// An exception. Making one needs no GIL.
@@ -20,6 +27,7 @@ impl From<clspectra::Error> for Error {
         use ErrorKind::*;
         let message = error.to_string();
         Self(match error.kind() {
+            NoDriver => NoDriverError::new_err(message),
             NoSuchDevice | InvalidArgument | WrongLength | WrongDevice => {
                 PyValueError::new_err(message)
             }

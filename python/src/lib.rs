@@ -20,6 +20,7 @@ mod _native {
     use crate::{
         convolution::{ConvolutionOptions, convolution},
         device::{Device, devices},
+        error::NoDriverError,
         fft::fft,
         fork::{claim_drivers, is_forked},
         histogram::{finite_range, histogram},

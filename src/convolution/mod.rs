@@ -173,7 +173,7 @@ impl<E: Convolvable> Convolution<E> {
     }
 
     /// The runner that gives the results. The plan must have one filter, or a matrix.
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     #[doc(hidden)]
     pub fn into_runner(self) -> Runner {
         self.runner().clone()

@@ -79,7 +79,7 @@ impl<P> FftBuilder<P> {
     }
 
     /// For the C library and the Python package.
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     #[doc(hidden)]
     pub fn program(&self, direction: Direction) -> Result<Program> {
         self.spec.program(direction)

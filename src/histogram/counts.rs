@@ -80,7 +80,7 @@ impl DeviceCounts {
         self.totals.view()
     }
 
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub(crate) fn bins(&self) -> usize {
         self.form.grid.bins()
     }

@@ -23,7 +23,7 @@ pub(super) struct Context {
     pub table_bytes_served: AtomicU64,
     pub has_compiled: AtomicBool,
     pub pinned: PinnedRanges,
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub imports: super::foreign::Imports,
     /// Where queues would race in the driver, the one that stands behind all of ours.
     only_queue: Mutex<Option<cl::Queue>>,
@@ -60,7 +60,7 @@ impl Context {
             table_bytes_served: AtomicU64::new(0),
             has_compiled: AtomicBool::new(false),
             pinned: PinnedRanges::default(),
-            #[cfg(feature = "interop")]
+            #[cfg(feature = "bindings")]
             imports: Default::default(),
             only_queue: Mutex::default(),
             info: info.clone(),

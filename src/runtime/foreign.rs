@@ -50,7 +50,8 @@ impl DeviceBuilder {
     pub(crate) fn open_on(self, queue: cl::Queue) -> Result<Device> {
         check_in_order(&queue)?;
         let (context, id) = (queue.context()?, queue.device()?);
-        let listed = DeviceInfo::list()?;
+        // The queue may come from another loader, which knows of drivers that ours does not.
+        let listed = DeviceInfo::list().unwrap_or_default();
         let unlisted = || DeviceInfo::query(id, listed.len());
         let info = listed.iter().find(|info| info.id == id).cloned().map_or_else(unlisted, Ok)?;
         let settings = self.settings(Context::share(&info, Some(context))?)?;

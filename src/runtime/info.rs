@@ -107,7 +107,7 @@ impl DeviceInfo {
     /// Every device that answers; an error if there is none.
     pub(super) fn list() -> Result<Vec<Self>> {
         let mut devices = Vec::new();
-        for id in cl::devices() {
+        for id in cl::devices()? {
             match Self::query(id, devices.len()) {
                 Ok(info) => devices.push(info),
                 Err(error) => log::warn!("leaving out a device that does not answer: {error}"),

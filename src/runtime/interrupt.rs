@@ -39,7 +39,7 @@ pub struct Watch {
 
 impl Watch {
     /// Runs `call`, which fails as cancelled soon after an interruption.
-    #[cfg(any(test, feature = "interop"))]
+    #[cfg(any(test, feature = "bindings"))]
     pub fn over<R>(self, call: impl FnOnce() -> R) -> R {
         let outer = WATCH.replace(Some(self));
         let result = call();
@@ -48,7 +48,7 @@ impl Watch {
     }
 
     /// Whether a compile goes on whose call has returned. The process must not end during one.
-    #[cfg(any(test, feature = "interop"))]
+    #[cfg(any(test, feature = "bindings"))]
     pub fn has_work_left() -> bool {
         DETACHED.load(SeqCst) > 0
     }

@@ -10,7 +10,7 @@ mod context;
 mod device;
 mod disk_cache;
 pub(crate) mod fill;
-#[cfg(feature = "interop")]
+#[cfg(feature = "bindings")]
 mod foreign;
 mod info;
 pub(crate) mod interrupt;

@@ -69,7 +69,7 @@ impl Queue {
         self.0.timeline.finish_quietly();
     }
 
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub(crate) fn raw(&self) -> &cl::Queue {
         self.0.timeline.raw()
     }

@@ -89,7 +89,7 @@ impl Timeline {
         })
     }
 
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub fn raw(&self) -> &cl::Queue {
         &self.raw
     }
@@ -269,7 +269,7 @@ impl Event {
         }
     }
 
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub(super) fn foreign(raw: cl::Event, context: ContextId) -> Self {
         Self { marker: Marker { number: 0, raw: Arc::new(raw) }, context, timeline: None }
     }

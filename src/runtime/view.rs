@@ -157,7 +157,7 @@ impl<'a, T: Real> View<'a, Complex<T>> {
 
 impl<'a, T: Element> ViewMut<'a, T> {
     /// Fills this view with rows of `len` elements, which are `pitch` apart in `from`.
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub(crate) fn copy_rows(&mut self, from: View<'_, T>, len: usize, pitch: usize) -> Result<()> {
         let (to, size) = (self.0, size_of::<T>());
         if to.len == len {

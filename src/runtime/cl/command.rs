@@ -44,7 +44,7 @@ impl Queue {
     }
 
     /// Copies `rows` rows of `bytes` each. Each side has a buffer, a start and a pitch.
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub fn copy_rows(
         &self,
         sides: [(&Memory, usize, usize); 2],

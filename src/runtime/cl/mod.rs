@@ -4,6 +4,10 @@
 //! environment variables, and panic on a failed release or an unknown status.
 
 mod command;
+#[cfg(feature = "dynamic-loading")]
+pub mod ffi;
+#[cfg(feature = "dynamic-loading")]
+mod loader;
 mod platform;
 mod program;
 mod status;
@@ -11,7 +15,8 @@ mod status;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
-pub(crate) use ocl::ffi;
+#[cfg(not(feature = "dynamic-loading"))]
+pub use ocl::ffi;
 pub(crate) use platform::{DeviceId, devices};
 use status::check;
 
@@ -36,6 +41,8 @@ macro_rules! handles {
             /// # Safety
             /// `raw` is a live object of this kind.
             pub unsafe fn retain(raw: *mut c_void) -> Result<Self> {
+                #[cfg(feature = "dynamic-loading")]
+                ffi::load()?;
                 // SAFETY: the caller's promise.
                 check(stringify!($retain), unsafe { ffi::$retain(raw) })?;
                 Ok(Self(raw))

@@ -17,7 +17,9 @@ unsafe impl Send for DeviceId {}
 unsafe impl Sync for DeviceId {}
 
 /// The devices of every platform. A platform that does not answer is left out.
-pub(crate) fn devices() -> Vec<DeviceId> {
+pub(crate) fn devices() -> Result<Vec<DeviceId>> {
+    #[cfg(feature = "dynamic-loading")]
+    ffi::load()?;
     // Some drivers report no devices to one thread while another is starting them up.
     static START_UP: Mutex<()> = Mutex::new(());
     let _alone = lock(&START_UP);
@@ -34,7 +36,7 @@ pub(crate) fn devices() -> Vec<DeviceId> {
             ffi::clGetDeviceIDs(platform, ffi::CL_DEVICE_TYPE_ALL, capacity, handles, count)
         })
     };
-    platforms.into_iter().flat_map(devices_of).map(DeviceId).collect()
+    Ok(platforms.into_iter().flat_map(devices_of).map(DeviceId).collect())
 }
 
 fn list(call: &str, ask: impl Fn(u32, *mut *mut c_void, *mut u32) -> i32) -> Vec<*mut c_void> {
@@ -51,7 +53,7 @@ fn list(call: &str, ask: impl Fn(u32, *mut *mut c_void, *mut u32) -> i32) -> Vec
 impl DeviceId {
     /// # Safety
     /// `raw` is a device that outlives the result.
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub unsafe fn from_raw(raw: *mut c_void) -> Self {
         Self(raw)
     }
