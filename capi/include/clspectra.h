@@ -470,6 +470,21 @@ int32_t clspectra_plan_many(clspectra_plan *plan,
                             int32_t batch);
 
 /**
+ * As clspectra_plan_many, with 64-bit sizes, as cufftMakePlanMany64 takes them.
+ */
+int32_t clspectra_plan_many64(clspectra_plan *plan,
+                              int32_t rank,
+                              const long long *n,
+                              const long long *inembed,
+                              long long istride,
+                              long long idist,
+                              const long long *onembed,
+                              long long ostride,
+                              long long odist,
+                              int32_t type,
+                              long long batch);
+
+/**
  * Plans the convolution of `batch` signals, one after another, with one filter, which is copied
  * from the host. The shapes hold `rank` lengths each, and all arrays are row-major with no gaps.
  * `element` is CLSPECTRA_F32, F64, COMPLEX_F32 or COMPLEX_F64. `mode` applies to every axis.

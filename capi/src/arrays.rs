@@ -12,6 +12,11 @@ use crate::status::{Failure, Result};
 const MOST_ALIGNMENT: usize = 4;
 const MOST_AXES: i32 = 8;
 
+/// The types in which callers give sizes.
+pub(crate) trait Integer: bytemuck::Pod + Into<i64> {}
+impl Integer for i32 {}
+impl Integer for i64 {}
+
 /// What a call needs of an array.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Need {
@@ -70,27 +75,39 @@ pub(crate) fn length(name: impl Display, len: u64, element_bytes: usize) -> Resu
 }
 
 /// `value`, if it is at least `least`, which is not negative.
-pub(crate) fn size(name: impl Display, value: i32, least: usize) -> Result<usize> {
-    usize::try_from(value)
-        .ok()
-        .filter(|&size| size >= least)
-        .ok_or_else(|| Failure::invalid(format!("{name} is {value}, but must be at least {least}")))
+pub(crate) fn size(name: impl Display, value: impl Integer, least: usize) -> Result<usize> {
+    let value: i64 = value.into();
+    if i128::from(value) < least as i128 {
+        return Err(Failure::invalid(format!("{name} is {value}, but must be at least {least}")));
+    }
+    usize::try_from(value).map_err(|_| {
+        let bits = usize::BITS;
+        Failure::invalid(format!("{name} is {value}, more than a {bits}-bit program can address"))
+    })
 }
 
 /// # Safety
 /// `values` is null or holds `rank` numbers.
-pub(crate) unsafe fn per_axis(name: &str, values: *const i32, rank: i32) -> Result<Vec<i32>> {
+pub(crate) unsafe fn per_axis<T: Integer>(
+    name: &str,
+    values: *const T,
+    rank: i32,
+) -> Result<Vec<i64>> {
     if !(1..=MOST_AXES).contains(&rank) {
         return Err(Failure::invalid(format!("rank is {rank}, but must be 1 to {MOST_AXES}")));
     }
-    let array = HostArray::new(name, values.cast(), rank as u64, Need::of::<i32>(rank as usize))?;
+    let array = HostArray::new(name, values.cast(), rank as u64, Need::of::<T>(rank as usize))?;
     // SAFETY: the caller's promise.
-    Ok(aligned(unsafe { array.bytes() })?.into_owned())
+    Ok(aligned::<T>(unsafe { array.bytes() })?.iter().map(|&value| value.into()).collect())
 }
 
 /// # Safety
 /// As [`per_axis`].
-pub(crate) unsafe fn shape(name: &str, lengths: *const i32, rank: i32) -> Result<Vec<usize>> {
+pub(crate) unsafe fn shape(
+    name: &str,
+    lengths: *const impl Integer,
+    rank: i32,
+) -> Result<Vec<usize>> {
     // SAFETY: the caller's promise.
     let lengths = unsafe { per_axis(name, lengths, rank) }?.into_iter().enumerate();
     lengths.map(|(axis, len)| size(format_args!("{name}[{axis}]"), len, 1)).collect()

@@ -1,10 +1,10 @@
 //! Making, asking and destroying plans.
 
-use std::ffi::c_void;
+use std::ffi::{c_longlong, c_void};
 
 use clspectra::bindings::copied;
 
-use crate::arrays::{HostArray, Slot, per_axis, shape, size};
+use crate::arrays::{HostArray, Integer, Slot, per_axis, shape, size};
 use crate::devices::Current;
 use crate::plan::{Handle, Plan};
 use crate::recipe::{ConvolutionRecipe, Embedding, Recipe};
@@ -33,25 +33,57 @@ pub unsafe extern "C" fn clspectra_plan_many(
     r#type: i32,
     batch: i32,
 ) -> i32 {
+    let sides = [(inembed, istride, idist), (onembed, ostride, odist)];
     // SAFETY: the header's rules.
-    guard("clspectra_plan_many", || unsafe {
-        let (plan, shape) = (Slot::new("plan", plan)?, shape("n", n, rank)?);
-        let embedding = |names: [&'static str; 3], embed, stride, distance| {
-            per_axis(names[0], embed, rank).map(|embed| Embedding {
-                names,
-                embed,
-                stride,
-                distance,
-            })
-        };
-        let embeddings = if inembed.is_null() || onembed.is_null() {
-            None
-        } else {
-            let input = embedding(["inembed", "istride", "idist"], inembed, istride, idist)?;
-            Some([input, embedding(["onembed", "ostride", "odist"], onembed, ostride, odist)?])
-        };
-        make(plan, Recipe::transform(r#type, &shape, embeddings, size("batch", batch, 0)?)?)
-    })
+    guard("clspectra_plan_many", || unsafe { plan_many(plan, rank, n, sides, r#type, batch) })
+}
+
+/// As clspectra_plan_many, with 64-bit sizes, as cufftMakePlanMany64 takes them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clspectra_plan_many64(
+    plan: *mut Handle,
+    rank: i32,
+    n: *const c_longlong,
+    inembed: *const c_longlong,
+    istride: c_longlong,
+    idist: c_longlong,
+    onembed: *const c_longlong,
+    ostride: c_longlong,
+    odist: c_longlong,
+    r#type: i32,
+    batch: c_longlong,
+) -> i32 {
+    let sides = [(inembed, istride, idist), (onembed, ostride, odist)];
+    // SAFETY: the header's rules.
+    guard("clspectra_plan_many64", || unsafe { plan_many(plan, rank, n, sides, r#type, batch) })
+}
+
+/// The `sides` are the embed, the stride and the distance of the input and of the output.
+///
+/// # Safety
+/// The header's rules.
+unsafe fn plan_many<T: Integer>(
+    plan: *mut Handle,
+    rank: i32,
+    n: *const T,
+    sides: [(*const T, T, T); 2],
+    code: i32,
+    batch: T,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let (plan, shape) = unsafe { (Slot::new("plan", plan)?, shape("n", n, rank)?) };
+    let embedding = |names: [&'static str; 3], (embed, stride, distance): (_, T, T)| -> Result<_> {
+        // SAFETY: as above.
+        let embed = unsafe { per_axis::<T>(names[0], embed, rank) }?;
+        Ok(Embedding { names, embed, stride: stride.into(), distance: distance.into() })
+    };
+    let embeddings = if sides.iter().any(|(embed, ..)| embed.is_null()) {
+        None
+    } else {
+        let input = embedding(["inembed", "istride", "idist"], sides[0])?;
+        Some([input, embedding(["onembed", "ostride", "odist"], sides[1])?])
+    };
+    make(plan, Recipe::transform(code, &shape, embeddings, size("batch", batch, 0)?)?)
 }
 
 /// Plans the convolution of `batch` signals, one after another, with one filter, which is copied

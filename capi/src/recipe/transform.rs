@@ -13,9 +13,9 @@ use crate::status::{Failure, Result};
 pub(crate) struct Embedding {
     /// Of the three parameters.
     pub names: [&'static str; 3],
-    pub embed: Vec<i32>,
-    pub stride: i32,
-    pub distance: i32,
+    pub embed: Vec<i64>,
+    pub stride: i64,
+    pub distance: i64,
 }
 
 impl Embedding {

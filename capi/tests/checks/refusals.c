@@ -109,6 +109,29 @@ static void planning(void) {
             "samples_len is 0");
 }
 
+static void planning_with_64_bit_sizes(void) {
+    clspectra_plan *plan = &all.plan;
+    const long long n[] = {4, 4}, most = INT64_MAX, huge[] = {most, most};
+    REFUSED(clspectra_plan_many64(plan, 1, NULL, NULL, 1, 0, NULL, 1, 0, C2C, 1), INVALID_ARGUMENT,
+            "clspectra_plan_many64: n is null");
+    REFUSED(clspectra_plan_many64(plan, 1, n, NULL, 1, 0, NULL, 1, 0, C2C, 4 - (1ll << 32)),
+            INVALID_ARGUMENT, "batch is -4294967292");
+    REFUSED(clspectra_plan_many64(plan, 1, n, NULL, 1, 0, NULL, 1, 0, C2C, most), INVALID_ARGUMENT,
+            "can address");
+    const int32_t types[] = {C2C, CLSPECTRA_R2C, CLSPECTRA_Z2D, CLSPECTRA_DCT1, CLSPECTRA_DST1,
+                             CLSPECTRA_R2C | CLSPECTRA_MAGNITUDE};
+    for (const int32_t *type = types; type < types + LEN(types); type++) {
+        REFUSED(clspectra_plan_many64(plan, 1, huge, NULL, 1, 0, NULL, 1, 0, *type, 1),
+                INVALID_ARGUMENT, "can address");
+        REFUSED(clspectra_plan_many64(plan, 2, n, huge, 1, 0, n, 1, 0, *type, 1), INVALID_ARGUMENT,
+                "can address");
+        REFUSED(clspectra_plan_many64(plan, 1, n, n, 1, 4, n, most, 1, *type, 2), INVALID_ARGUMENT,
+                "can address");
+        REFUSED(clspectra_plan_many64(plan, 1, n, n, 1, most, n, 1, 4, *type, 4), INVALID_ARGUMENT,
+                "can address");
+    }
+}
+
 static void running(void) {
     float *out = all.out;
     clspectra_plan plan = plan_1d(4, CLSPECTRA_R2C, 2), destroyed = plan_1d(4, CLSPECTRA_R2C, 2);
@@ -158,6 +181,7 @@ void check_refusals(void) {
     one_calls();
     bytes_for_elements();
     planning();
+    planning_with_64_bit_sizes();
     running();
     for (size_t i = 0; i < sizeof all; i++) EXPECT(((char *)&all)[i] == UNTOUCHED);
     messages();

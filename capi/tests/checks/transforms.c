@@ -44,6 +44,48 @@ static bool run_on_buffers(const struct layout *layout, struct array in, struct 
     return true;
 }
 
+static const long long *widen(const int *narrow, int rank, long long *wide) {
+    for (int axis = 0; narrow && axis < rank; axis++) wide[axis] = narrow[axis];
+    return narrow ? wide : NULL;
+}
+
+static bool run_with_64_bit_sizes(const struct layout *l, struct array in, struct array out) {
+    long long n[3], inembed[3], onembed[3];
+    clspectra_plan plan;
+    OK(clspectra_plan_many64(&plan, l->rank, widen(l->n, l->rank, n),
+                             widen(l->in.embed, l->rank, inembed), l->in.stride, l->in.distance,
+                             widen(l->out.embed, l->rank, onembed), l->out.stride, l->out.distance,
+                             l->type, l->batch));
+    OK(clspectra_execute(plan, in.data, in.len, out.data, out.len, l->direction));
+    OK(clspectra_destroy(plan));
+    return true;
+}
+
+static void expect_lengths(int32_t status, const clspectra_plan *plan, uint64_t in, uint64_t out) {
+    if (sizeof(void *) == 4) {
+        REFUSED(status, INVALID_ARGUMENT, "more than a 32-bit program can address");
+        return;
+    }
+    uint64_t in_len, out_len;
+    OK(status);
+    OK(clspectra_plan_lengths(*plan, &in_len, &out_len));
+    EXPECT(in_len == in && out_len == out);
+    OK(clspectra_destroy(*plan));
+}
+
+/* Cut to 32 bits, `big` would pass for 4. */
+static void sizes_past_32_bits(void) {
+    const long long big = (1ll << 32) + 4, n[] = {4, 4}, wide[] = {4, big};
+    const int32_t type = CLSPECTRA_C2C;
+    clspectra_plan plan;
+    expect_lengths(clspectra_plan_many64(&plan, 1, n, NULL, 1, 0, NULL, 1, 0, type, big), &plan,
+                   4 * big, 4 * big);
+    expect_lengths(clspectra_plan_many64(&plan, 1, n, n, 1, big, n, big, 1, type, 2), &plan,
+                   big + 4, 3 * big + 2);
+    expect_lengths(clspectra_plan_many64(&plan, 2, n, wide, 1, 0, n, 1, 0, type, 1), &plan,
+                   3 * big + 4, 16);
+}
+
 static void expect_right(const char *where, runner *run) {
     for (size_t i = 0; i < layout_count; i++) {
         enum verdict verdict = judge(&layouts[i], run);
@@ -79,6 +121,8 @@ static void cosines(void) {
 void check_transforms(void) {
     cosines();
     expect_right("on the host", run_on_host);
+    expect_right("with 64-bit sizes", run_with_64_bit_sizes);
+    sizes_past_32_bits();
     cl = open_opencl();
     expect_right("on buffers", run_on_buffers);
     close_opencl(cl);
