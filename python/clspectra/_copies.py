@@ -2,6 +2,7 @@
 
 import math
 import threading
+import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -47,7 +48,9 @@ class Copier:
         parameters = "".join(map(_PARAMETERS.format, range(axes)))
         walk = "".join(_AXIS.format(axis, index=index) for axis in reversed(range(axes)))
         source = _KERNEL.format(parameters=parameters, index=index, walk=walk, move=move)
-        self.kernel = cl.Kernel(cl.Program(context, source).build(), "copy")
+        # Intel's compiler logs its successes, which pyopencl takes for a warning.
+        with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
+            self.kernel = cl.Kernel(cl.Program(context, source).build(), "copy")
         # A kernel has one set of arguments for all threads.
         self.lock = threading.Lock()
         _drivers.leak_in_children(self)

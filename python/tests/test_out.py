@@ -97,7 +97,7 @@ def test_out_must_be_writable_and_beside_the_input(upload):
         with pytest.raises(ValueError, match="writable|read-only"):
             fft.fft(x, out=out)
     data = upload(x)
-    other = cl.CommandQueue(cl.Context(data.context.devices))
+    other = cl.Context(data.context.devices)
     for dtype in ("c8", "c16"):
         with pytest.raises(ValueError, match="context"):
-            fft.fft(data, out=cla.empty(other, x.shape, dtype))
+            fft.fft(data, out=cla.empty(cl.CommandQueue(other), x.shape, dtype))
