@@ -1,22 +1,25 @@
-//! What the C library and the Python package share. It is no part of the API, and changes with them.
+//! What the C libraries and the Python package share. It is no part of the API, and changes with them.
 //!
 //! Their callers choose types at run time, so here plans work on bytes.
 
 use std::borrow::Cow;
-use std::sync::Mutex;
+use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 pub use crate::array::Direction;
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Format;
+pub use crate::plan::ir::callback::Function;
 use crate::program::Borrowed;
+pub use crate::program::unchecked::Side;
 pub use crate::program::{Program, Runner};
 pub use crate::runtime::cl::ffi;
 pub use crate::runtime::interrupt::Watch;
-use crate::runtime::lock;
+use crate::runtime::{cl, lock};
 use crate::{
     Buffer, Countable, Description, Device, DeviceCounts, Element, Histogram, HostOptions,
-    PipelineBuilder, Scalar, View, ViewMut,
+    PipelineBuilder, Scalar, View, ViewMut, interop,
 };
 
 /// Asking for the process's number instead would be a system call in every call of a plan.
@@ -50,6 +53,60 @@ pub fn claim_drivers() -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// A device with one queue. All plans on a caller's queue share one, and so its scratch.
+pub struct SharedQueue {
+    /// Its default queue is that one.
+    pub device: Device,
+    turn: Mutex<()>,
+}
+
+impl SharedQueue {
+    /// For a device that the library opened itself.
+    pub fn new(device: Device) -> Arc<Self> {
+        Arc::new(Self { device, turn: Mutex::new(()) })
+    }
+
+    /// # Safety
+    /// `queue` is a live command queue, or null.
+    pub unsafe fn of_caller(queue: *mut c_void) -> Result<Arc<Self>> {
+        /// They retain their queues, so no handle here can have come to mean another queue.
+        static CALLERS: Mutex<Vec<Weak<SharedQueue>>> = Mutex::new(Vec::new());
+        let mut all = lock(&CALLERS);
+        all.retain(|shared| shared.strong_count() > 0);
+        let known = all.iter().filter_map(Weak::upgrade).find(|shared| shared.raw_queue() == queue);
+        if let Some(shared) = known {
+            return Ok(shared);
+        }
+        // SAFETY: the caller's promise.
+        let shared = Self::new(unsafe { interop::open_raw(Device::builder(), queue) }?);
+        all.push(Arc::downgrade(&shared));
+        Ok(shared)
+    }
+
+    /// The queue's handle.
+    pub fn raw_queue(&self) -> *mut c_void {
+        interop::raw_queue(self.device.queue())
+    }
+
+    /// Keeps other threads' commands from coming between those of one call.
+    pub fn take_turn(&self) -> MutexGuard<'_, ()> {
+        lock(&self.turn)
+    }
+}
+
+/// All of a caller's buffer, whatever its flags say. With it come a number for the memory that it is
+/// a part of, and the byte at which it starts there.
+///
+/// # Safety
+/// `raw` is a live memory object. Nothing keeps the result from overlapping another buffer.
+pub unsafe fn adopt_buffer(
+    device: &Device,
+    raw: *mut c_void,
+) -> Result<(Buffer<u8>, (usize, usize))> {
+    // SAFETY: the caller's promise.
+    device.adopt_buffer(unsafe { cl::Memory::retain(raw) }?)
 }
 
 /// `bytes` as elements, copied if they are not aligned as Rust wants.

@@ -23,7 +23,7 @@ CASES = """
     hexagon:100 hexagon:2048 dodecahedron:30 dodecahedron:128
     dct2:8x8 dct2:1000 dct2:1024 dct2:512x512 dct2:65536 dst2:135 dst2:94x6 dct4:1024
     dct1:1025 dct1:1001 dct64:64x64
-    spectrogram:1024 halves:1024 steps:1024 loop:512x512
+    spectrogram:1024 halves:1024 steps:1024 loop:512x512 callbacks:1024 callbacks:262144
     filter:1000 filter:4096 filter:65536 convolution:4096 convolution:512x512
     periodic:5001 matrix:3x3x128x128x128 matrix:8x64x4096 matrix64:64x64x1024
     reduction:sum reduction:max reduction64:sum reduction64:max

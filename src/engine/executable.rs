@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Bindings;
+use super::callbacks::limits_beside_callbacks;
 use super::fitting::limits_after_failure;
 use super::kernel::{Chunk, LaunchKernel};
 use super::parallel::map_in_parallel;
@@ -38,6 +39,7 @@ impl Executable {
         chosen: Option<Plan>,
         compiled: &mut bool,
     ) -> Result<Arc<Self>> {
+        let chosen = chosen.filter(|_| request.local_bytes_of_callbacks() == 0);
         device.memo((request.clone(), chosen.as_ref().map(Plan::record)), || {
             let fitting = chosen.and_then(|plan| Self::if_it_fits(device, request, plan, compiled));
             fitting.map_or_else(|| Self::fit(device, request, compiled), Ok)
@@ -46,7 +48,8 @@ impl Executable {
 
     /// Plans again with less for as long as the kernels turn out to need more than the device has.
     pub(crate) fn fit(device: &Device, request: &Request, compiled: &mut bool) -> Result<Self> {
-        let mut limits = claimed_limits(device);
+        let beside_callbacks = limits_beside_callbacks(request, device.limits())?;
+        let mut limits = beside_callbacks.unwrap_or_else(|| claimed_limits(device));
         loop {
             let plan = Plan::new(request, &limits)?;
             let sources = KernelSource::of_each_launch(request, &plan);

@@ -31,6 +31,8 @@ impl Text {
         parameters.extend((0..listing.tables.len()).map(table));
         parameters
             .extend((0..listing.scalars.len()).map(|n| ("real ".into(), format!("scalar_{n}"))));
+        let local = |(n, _)| ("local float4 *".into(), format!("callback_local_{n}"));
+        parameters.extend(listing.local_memory_of_callbacks().map(local));
         let declared = joined(parameters.iter().map(|(kind, name)| format!("{kind}{name}")));
         // Inlining a function with `restrict` parameters leaves a call that Oclgrind does not know.
         self.define("PLAIN_PARAMETERS", declared.replace("restrict ", ""));

@@ -26,6 +26,7 @@ pub(super) struct LaunchKernel {
     tables: Vec<Arc<Allocation>>,
     buffers: Vec<Binding>,
     scalars: Vec<usize>,
+    local_bytes_of_callbacks: Vec<usize>,
     precision: Precision,
     is_wide: bool,
     group_size: usize,
@@ -143,6 +144,7 @@ impl LaunchKernel {
         let compiled = Self {
             kernel,
             tables,
+            local_bytes_of_callbacks: listing.local_memory_of_callbacks().map(|it| it.1).collect(),
             buffers: listing.buffers,
             scalars: listing.scalars,
             precision: request.precision,
@@ -272,6 +274,7 @@ impl LaunchKernel {
                 Precision::Double => Arg::F64(scalar),
             });
         }
+        args.extend(self.local_bytes_of_callbacks.iter().copied().map(Arg::Local));
         args.push(Arg::U64(bindings.first_item + items.start as u64));
         args.push(Arg::U64(bindings.first_iteration.wrapping_add(iteration)));
         Ok(args)

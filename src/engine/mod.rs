@@ -1,6 +1,7 @@
 //! Turns plans into kernels, owns their tables, and enqueues them.
 
 mod butterflies;
+mod callbacks;
 mod description;
 mod diagnostics;
 mod executable;

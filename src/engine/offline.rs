@@ -6,6 +6,7 @@ use std::{env, fs};
 use super::{histogram, packer, probe, profiling, reduction};
 use crate::ConvolutionMode::{Circular, Same};
 use crate::plan::hardware::{Answers, known};
+use crate::plan::ir::callback::{Callback, Function};
 use crate::plan::ir::lattice::LatticeMap;
 use crate::plan::ir::request::{Precision, Request};
 use crate::plan::slabs::Slabs;
@@ -80,6 +81,7 @@ fn requests(kind: &str, shape: &[usize]) -> Vec<Request> {
             steps().input::<f32>().forward_real().shift().power_density(1.0).requests(),
         ]
         .concat(),
+        "callbacks" => with_callbacks(RealFft::<f32>::builder(shape).requests()),
         "loop" => {
             let code = CustomStep::new("x *= gain / (1 + power(x) + index[0] + iteration);");
             let filter = steps().forward().window(Window::Hann).inverse();
@@ -88,6 +90,22 @@ fn requests(kind: &str, shape: &[usize]) -> Vec<Request> {
         }
         _ => panic!("no case is called {kind}"),
     }
+}
+
+/// Gives each side a callback that does what its load or store would.
+fn with_callbacks(mut requests: Vec<Request>) -> Vec<Request> {
+    for Request { input, output, .. } in &mut requests {
+        let load =
+            "T f(global void *in, uint at, global void *data) { return ((global T *)in)[at]; }";
+        let store = "void f(global void *out, uint at, global void *data, T x) { ((global T *)out)[at] = x; }";
+        for (access, code) in [(input, load), (output, store)] {
+            let source =
+                code.replace('T', if access.format.is_complex { "float2" } else { "float" });
+            let function = Function { name: "f".into(), source, local_bytes: 0 };
+            access.callback = Some(Callback { function, imaginary: None, user_data: None }.into());
+        }
+    }
+    requests
 }
 
 /// `shape` has the outputs, the inputs, and then the sides of a field.

@@ -112,6 +112,7 @@ impl KernelSource {
         let lattice =
             text.define_lattice(&Vec::from_iter(places.filter_map(|(_, place)| place.lattice)));
         let frames = text.define_frames(&listing);
+        let callbacks = text.prepend_callbacks(&listing.callbacks, request.precision);
 
         let (arithmetic, steps, kernel) = if let Some(tile) = &vector_tile {
             text.define("VECTOR_LANES", tile.lanes)
@@ -130,7 +131,7 @@ impl KernelSource {
         let most_repeats = registers.max(most_in_tables).max(request.shape.len() + 1);
         text.append_unrolling(&budget.limits, most_repeats);
         text.append(&[cl_file!("common/complex.cl"), arithmetic]).append(COMMON_FILES);
-        text.append(&[lattice, frames]).append(steps);
+        text.append(&[lattice, frames, callbacks]).append(steps);
         if !transient_places.is_empty() {
             text.append(&[cl_file!("gpu/transient.cl")]);
         }

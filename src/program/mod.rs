@@ -19,6 +19,8 @@ mod self_check;
 mod stage;
 mod trial;
 mod tuning;
+#[cfg(feature = "interop")]
+pub(crate) mod unchecked;
 mod values;
 
 pub(crate) use builder::{Builder, POSITION};

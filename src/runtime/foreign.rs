@@ -102,6 +102,18 @@ impl Device {
         Ok(Buffer::new(allocation, self.queue().clone(), offset, len))
     }
 
+    /// All of `memory`, whatever its flags say and whatever it overlaps, with its place as
+    /// [`place_of`] gives it.
+    pub(crate) fn adopt_buffer(&self, memory: cl::Memory) -> Result<(Buffer<u8>, (usize, usize))> {
+        let context = ContextId(memory.info(ffi::CL_MEM_CONTEXT)?);
+        self.queue().check_context(context, "the buffer")?;
+        let place = place_of(&memory, memory.info(ffi::CL_MEM_FLAGS)?)?;
+        check_usable(&memory, ffi::CL_MEM_READ_WRITE, 0, true)?;
+        let bytes = memory.info(ffi::CL_MEM_SIZE)?;
+        let allocation = Arc::new(Allocation::new(memory, bytes, context));
+        Ok((Buffer::new(allocation, self.queue().clone(), 0, bytes), place))
+    }
+
     pub(crate) fn raw_context_and_device(&self) -> (*mut c_void, *mut c_void) {
         (self.settings().context.raw.raw(), self.info().id.raw())
     }

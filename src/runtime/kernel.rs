@@ -71,6 +71,8 @@ pub(crate) enum Arg<'a> {
     F64(f64),
     /// A vector or structure, by value.
     Bytes(&'a [u8]),
+    /// So many bytes of local memory.
+    Local(usize),
 }
 
 impl Arg<'_> {
@@ -81,7 +83,7 @@ impl Arg<'_> {
             Self::U64(value) => Some(value),
             Self::F32(value) => Some(value.to_bits().into()),
             Self::F64(value) => Some(value.to_bits()),
-            Self::Read(_) | Self::Write(_) | Self::Bytes(_) => None,
+            Self::Read(_) | Self::Write(_) | Self::Bytes(_) | Self::Local(_) => None,
         }
     }
 }
@@ -309,6 +311,10 @@ impl Queue {
                     Arg::F32(value) => bytes_of(value),
                     Arg::F64(value) => bytes_of(value),
                     Arg::Bytes(bytes) => bytes,
+                    Arg::Local(bytes) => {
+                        raw.set_local_arg(index, *bytes)?;
+                        continue;
+                    }
                 };
                 // SAFETY: the arguments match the parameters, and the allocations are live.
                 unsafe { raw.set_arg(index, value) }?;

@@ -95,6 +95,15 @@ impl Queue {
         Ok(ScratchGuard { allocation, _held: held })
     }
 
+    /// Runs `work` with `lent` for the scratch.
+    #[cfg(feature = "interop")]
+    pub(crate) fn with_scratch<R>(&self, lent: Arc<Allocation>, work: impl FnOnce() -> R) -> R {
+        let own = lock(&self.0.scratch).replace(lent);
+        let result = work();
+        *lock(&self.0.scratch) = own;
+        result
+    }
+
     /// At least `words` counters that are zero between launches: a kernel leaves them so.
     pub(crate) fn counters(&self, words: usize) -> Result<Arc<Allocation>> {
         let mut held = lock(&self.0.counters);

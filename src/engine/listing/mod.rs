@@ -1,5 +1,6 @@
 //! Lists a launch's steps, and fills the constant tables that they refer to by number.
 
+mod callbacks;
 mod rows;
 mod samples;
 mod transforms;
@@ -8,6 +9,7 @@ use std::fmt::Display;
 
 use super::text::joined;
 use crate::plan::Format;
+use crate::plan::ir::callback::Function;
 use crate::plan::ir::map::Form;
 use crate::plan::ir::pairs::Pairs;
 use crate::plan::ir::pass::{Pass, Place, Source, Step, Table};
@@ -71,6 +73,7 @@ pub(super) struct Listing {
     pub(super) scalars: Vec<usize>,
     /// Each with the buffers that stand for its names.
     pub(super) customs: Vec<(Custom, Vec<usize>)>,
+    pub(super) callbacks: Vec<Function>,
     /// The largest size of any index within one item.
     pub(super) largest_index: u64,
 }

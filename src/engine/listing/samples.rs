@@ -14,6 +14,9 @@ const LEADING_SCALARS: usize = 32;
 
 impl Lister<'_> {
     pub(super) fn side(&mut self, verb: Verb, side: &Side, holding: Holding) -> String {
+        if let Some(callback) = self.context.request.callback_at(&side.place.source) {
+            return self.by_callback(verb, side, callback, holding);
+        }
         if let Some((terms, stride)) = &side.sum {
             let site = self.site(&side.bounds, true, holding);
             self.reach(

@@ -1,5 +1,6 @@
 //! What all stages of planning speak of, as plain data: a request going in, and passes coming out.
 
+pub(crate) mod callback;
 pub(crate) mod cells;
 pub(crate) mod cosine;
 pub(crate) mod frames;

@@ -1,7 +1,9 @@
 //! What a caller wants computed, as plain data. `program::Builder` writes and checks it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::callback::Callback;
 use super::cosine::Cosine;
 use super::frames::Framing;
 use super::lattice::LatticeMap;
@@ -144,12 +146,14 @@ pub(crate) struct Access {
     pub(crate) lattice: Option<LatticeMap>,
     /// Of an input or output: each item is a frame, and the strides are those of dense frames.
     pub(crate) framing: Option<Framing>,
+    /// Of a plain transform's input or output. The strides then give the offsets that it is called with.
+    pub(crate) callback: Option<Arc<Callback>>,
 }
 
 impl Access {
     pub(crate) fn strided(format: Format, strides: Vec<usize>, distance: usize) -> Self {
-        let (shifted, reversed, lattice, framing) = Default::default();
-        Self { format, offset: 0, distance, strides, shifted, reversed, lattice, framing }
+        let (shifted, reversed, lattice, framing, callback) = Default::default();
+        Self { format, offset: 0, distance, strides, shifted, reversed, lattice, framing, callback }
     }
 
     /// Row-major items, one straight after another.

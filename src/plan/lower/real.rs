@@ -53,6 +53,9 @@ impl Walk<'_> {
         if self.cells.splits_exactly(along) {
             self.everywhere(Action::Reflect { frequency: self.cells.position(axis), len });
             self.real_ends(self.cells.position(axis), len, 1);
+            if self.request.input.callback.is_some() {
+                self.double_for_mirror_images(axis);
+            }
             self.by_digits(axis, len, Ends::ToReal);
         } else if digits.len() == 1 && is_paired(len) {
             self.enter_digit(digits.start);
@@ -65,6 +68,20 @@ impl Walk<'_> {
         }
         self.cells.set_live(axis, 0..len);
         self.cells.is_real = true;
+    }
+
+    /// Where the folded digit is 0 or half its radix, an element and its mirror image each have a
+    /// cell, but a callback loads only the element's. Since only the real part of the two terms' sum
+    /// is used, twice the one term does as well. Frequencies 0 and `len / 2` have no second cell.
+    fn double_for_mirror_images(&mut self, axis: usize) {
+        let Some(Fold { digit, radix, len }) = self.cells.axes[axis].fold else { return };
+        let indices =
+            [(self.cells.digit(digit), radix, 2.0), (self.cells.position(axis), len, 0.5)];
+        for (index, period, weight) in indices {
+            for at in [0].into_iter().chain(period.is_multiple_of(2).then_some(period / 2)) {
+                self.everywhere(Action::Weigh { index: index.clone().into(), at, weight });
+            }
+        }
     }
 
     pub(super) fn real_ends(&mut self, frequency: Form, len: usize, weight: u8) {

@@ -49,7 +49,9 @@ impl Storage<'_> {
         let side = |boundary: usize, writing: bool| {
             let cells = states[boundary];
             let (place, bounds) = match self.caller_buffer(&homes[boundary]) {
-                Some((place, ..)) => (place, cells.bounds_in(writing)),
+                Some((place, access, _)) => {
+                    (place, cells.bounds_in(writing || access.callback.is_some()))
+                }
                 None => {
                     let format = self.request.precision.complex();
                     let layout = scratch[halves[boundary]].clone();
@@ -114,6 +116,7 @@ impl Storage<'_> {
     fn can_hold(&self, home: &Source, cells: &Cells) -> bool {
         self.caller_buffer(home).is_some_and(|(_, access, laid_out_for)| {
             (*home == Source::Output || self.request.in_place)
+                && !self.request.leaves_to_callback(home)
                 && access.format.number == self.request.precision.number()
                 && (access.format.is_complex || cells.is_real)
                 && access.framing.is_none()

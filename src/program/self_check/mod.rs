@@ -90,6 +90,7 @@ fn try_out(device: &Device, program: &Program, own: &Executable) -> Result<Optio
     let Program { input: from, output: to, first: stage, .. } = program;
     let lens = [from, to].map(|end| end.array.extent.len_of(1));
     let is_suitable = from.lattice.or(to.lattice).is_none()
+        && stage.request.callbacks().next().is_none()
         && lens[0].max(lens[1]) <= MOST_ELEMENTS
         && from.check_writable(Some(1)).is_ok();
     let Some(plain) = program.plain.as_ref().filter(|_| is_suitable) else { return Ok(None) };

@@ -94,6 +94,13 @@ impl Kernel {
             ffi::clSetKernelArg(self.0, index, value.len(), value.as_ptr().cast())
         })
     }
+
+    pub fn set_local_arg(&mut self, index: u32, bytes: usize) -> Result<()> {
+        // SAFETY: there is no value to read; `&mut` keeps other threads off the kernel.
+        check("clSetKernelArg", unsafe {
+            ffi::clSetKernelArg(self.0, index, bytes, std::ptr::null())
+        })
+    }
 }
 
 fn c_string(text: &str) -> Result<CString> {
