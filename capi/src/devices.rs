@@ -4,11 +4,11 @@ use std::ffi::c_char;
 use std::sync::{Arc, Mutex};
 
 use clspectra::Device;
+use clspectra::bindings::SharedQueue;
 
 use crate::arrays::{Slot, copy_text};
 use crate::constants::{CLSPECTRA_DEFAULT_DEVICE, CLSPECTRA_NO_DEVICE};
 use crate::lock;
-use crate::queues::SharedQueue;
 use crate::recent::Recent;
 use crate::running::ClQueue;
 use crate::status::{Failure, Result, guard};

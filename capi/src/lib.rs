@@ -7,9 +7,9 @@
 #![allow(clippy::missing_safety_doc, reason = "the header's first comment speaks for all")]
 
 mod arrays;
+mod buffers;
 mod constants;
 mod plan;
-mod queues;
 mod recent;
 mod recipe;
 mod residence;

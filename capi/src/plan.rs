@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use clspectra::bindings::SharedQueue;
+
 use crate::constants::CLSPECTRA_INVALID_PLAN;
 use crate::lock;
-use crate::queues::SharedQueue;
 use crate::recent::Recent;
 use crate::recipe::Recipe;
 use crate::status::{Failure, Result};

@@ -2,12 +2,12 @@
 
 use std::ffi::c_void;
 
-use clspectra::bindings::{aligned, copied, ffi};
+use clspectra::bindings::{SharedQueue, aligned, copied, ffi};
 use clspectra::{Device, Event, interop};
 
 use crate::arrays::{HostArray, Need, Slot, check_apart, length};
+use crate::buffers::{DeviceArray, check_status};
 use crate::plan::{Handle, Plan};
-use crate::queues::{DeviceArray, SharedQueue, check_status};
 use crate::status::{Failure, Result, guard};
 
 /// What a cl_command_queue points to.

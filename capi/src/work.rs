@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use clspectra::bindings::{Direction, Untyped};
+use clspectra::bindings::{Direction, SharedQueue, Untyped};
 use clspectra::interop::Access::{ReadOnly, ReadWrite};
 use clspectra::{Buffer, Event};
 
+use crate::buffers::DeviceArray;
 use crate::lock;
-use crate::queues::{DeviceArray, SharedQueue};
 use crate::recipe::{Plans, Variant};
 use crate::status::Result;
 

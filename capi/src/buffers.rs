@@ -1,9 +1,8 @@
-//! The queues that plans run on, and the caller's buffers.
+//! The caller's buffers.
 
 use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::null_mut;
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use clspectra::bindings::ffi;
 use clspectra::interop::{self, Access};
@@ -11,48 +10,7 @@ use clspectra::{Buffer, Device};
 
 use crate::arrays::{Need, length, not_null};
 use crate::constants::CLSPECTRA_DEVICE_FAILED;
-use crate::lock;
 use crate::status::{Failure, Result};
-
-/// A device with one queue. All plans on a caller's queue share one, and so its scratch.
-pub(crate) struct SharedQueue {
-    pub device: Device,
-    turn: Mutex<()>,
-}
-
-/// They retain their queues, so no handle here can have come to mean another queue.
-static CALLERS: Mutex<Vec<Weak<SharedQueue>>> = Mutex::new(Vec::new());
-
-impl SharedQueue {
-    pub fn new(device: Device) -> Arc<Self> {
-        Arc::new(Self { device, turn: Mutex::new(()) })
-    }
-
-    /// # Safety
-    /// `queue` is a live command queue, or null.
-    pub unsafe fn of_caller(queue: *mut c_void) -> Result<Arc<Self>> {
-        not_null("queue", queue)?;
-        let mut all = lock(&CALLERS);
-        all.retain(|shared| shared.strong_count() > 0);
-        let known = all.iter().filter_map(Weak::upgrade).find(|shared| shared.raw_queue() == queue);
-        if let Some(shared) = known {
-            return Ok(shared);
-        }
-        // SAFETY: the caller's promise.
-        let shared = Self::new(unsafe { interop::open_raw(Device::builder(), queue) }?);
-        all.push(Arc::downgrade(&shared));
-        Ok(shared)
-    }
-
-    pub fn raw_queue(&self) -> *mut c_void {
-        interop::raw_queue(self.device.queue())
-    }
-
-    /// Keeps other threads' commands from coming between those of one call.
-    pub fn take_turn(&self) -> MutexGuard<'_, ()> {
-        lock(&self.turn)
-    }
-}
 
 /// The part of a caller's `cl_mem` that a call uses.
 #[derive(Clone)]
