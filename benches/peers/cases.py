@@ -18,6 +18,11 @@ CHECKED_POINTS = 1 << 16
 LATTICE_BOXES = {"hexagon": (1, 3), "dodecahedron": (1, 1, 4)}
 
 
+def is_smooth(number: int) -> bool:
+    """Whether it has no prime factor above 13."""
+    return pow(math.factorial(13), number.bit_length(), number) == 0
+
+
 @dataclass(frozen=True)
 class Layout:
     """A whole batch in memory."""
@@ -114,9 +119,8 @@ class Case:
         """The relative L2 error that we promise, as in cli/src/bench/fft/row.rs."""
         periods = [2 * (n - (self.cosine == 1)) if self.cosine else n for n in self.shape]
         points = math.prod(periods)
-        is_smooth = math.factorial(13) ** points.bit_length() % points == 0
         # In f64 the reference errs as much as the result.
-        allowance = (2 if self.double else 1) * (1 if is_smooth else 2)
+        allowance = (2 if self.double else 1) * (1 if is_smooth(points) else 2)
         return allowance * float(np.finfo(self.scalar).eps) * math.sqrt(max(math.log2(points), 1))
 
     def ends(self) -> list[slice]:

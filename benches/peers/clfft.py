@@ -1,44 +1,68 @@
-"""clFFT, through its C functions: forward c32 transforms, out of place."""
+"""clFFT and our stand-in for it, through the same calls."""
 
 import ctypes
-import math
+import itertools
+import operator
 import os
-from ctypes import byref, c_size_t, c_void_p
+import weakref
+from ctypes import byref, c_float, c_size_t, c_void_p
 from typing import Any
 
+from .c_call import CCall
 from .cases import Case, Workload
-from .method import Action
+from .isolation import Missing
 from .opencl import OpenClPeer
 
-_LIBRARY = ctypes.CDLL("libclFFT.so.2")
-OUT_OF_PLACE, FORWARD = 2, -1
-
-
-def _call(function: str, *arguments: object) -> None:
-    if status := getattr(_LIBRARY, f"clfft{function}")(*arguments):
-        raise RuntimeError(f"clfft{function}'s status is {status}")
+# The header's constants.
+COMPLEX, HERMITIAN, REAL = 1, 3, 5
+SINGLE, DOUBLE = 1, 2
+IN_PLACE, OUT_OF_PLACE = 1, 2
+FORWARD, BACKWARD = -1, 1
 
 
 class Peer(OpenClPeer):
     """See `transforms.Peer`."""
 
-    def __init__(self, setup: dict[str, Any], workload: Workload) -> None:
-        # clFFT mixes pointer types, which Intel's compiler for CPUs refuses unless told otherwise.
-        os.environ.setdefault("OPENCL_PROGRAM_COMPILE_OPTIONS", "-Wno-incompatible-pointer-types")
+    def __init__(self, setup: dict[str, Any], workload: Workload, is_ours: bool) -> None:
+        if not is_ours:
+            # clFFT mixes pointer types, which Intel's compiler for CPUs refuses by default.
+            options = "-Wno-incompatible-pointer-types"
+            os.environ.setdefault("OPENCL_PROGRAM_COMPILE_OPTIONS", options)
+        try:
+            self.library = ctypes.CDLL(setup["stand_in"] if is_ours else "libclFFT.so.2")
+        except OSError as error:
+            raise Missing(str(error)) from error
         super().__init__(setup, workload)
-        _call("Setup", None)
+        self._call("Setup", None)
         version = [ctypes.c_uint() for _ in range(3)]
-        _call("GetVersion", *map(byref, version))
+        self._call("GetVersion", *map(byref, version))
         self.version = "clFFT " + ".".join(str(part.value) for part in version)
+        if is_ours:
+            self.version = f"clspectra {setup['version']}, as {self.version}"
 
-    def plan(self, case: Case, variant: str | None) -> Action:
-        plan, rank, points = c_size_t(), len(case.shape), c_size_t(math.prod(case.shape))
-        context, queue = c_void_p(self.queue.context.int_ptr), c_void_p(self.queue.int_ptr)
-        _call("CreateDefaultPlan", byref(plan), context, rank, (c_size_t * rank)(*case.shape[::-1]))
-        _call("SetResultLocation", plan, OUT_OF_PLACE)
-        _call("SetPlanBatchSize", plan, c_size_t(case.batch))
-        _call("SetPlanDistance", plan, points, points)
-        _call("BakePlan", plan, 1, byref(queue), None, None)
-        buffers = [byref(c_void_p(buffer.int_ptr)) for buffer in (self.work, self.output)]
-        arguments = (plan, FORWARD, 1, byref(queue), 0, None, None, *buffers, None)
-        return lambda: _call("EnqueueTransform", *arguments)
+    def plan(self, case: Case, variant: str | None) -> CCall:
+        plan, rank, context = c_size_t(), len(case.shape), c_void_p(self.queue.context.int_ptr)
+        sizes, direction = c_size_t * rank, BACKWARD if case.inverse else FORWARD
+        self._call("CreateDefaultPlan", byref(plan), context, rank, sizes(*case.shape[::-1]))
+        weakref.finalize(plan, self.library.clfftDestroyPlan, byref(c_size_t(plan.value)))
+        layouts = (REAL, HERMITIAN) if case.real else (COMPLEX, COMPLEX)
+        self._call("SetLayout", plan, *(layouts[::-1] if case.inverse else layouts))
+        self._call("SetPlanPrecision", plan, DOUBLE if case.double else SINGLE)
+        self._call("SetResultLocation", plan, IN_PLACE if case.in_place else OUT_OF_PLACE)
+        self._call("SetPlanScale", plan, direction, c_float(1))
+        self._call("SetPlanBatchSize", plan, c_size_t(case.batch))
+        distances = []
+        for side, array in (("In", case.input), ("Out", case.output)):
+            *strides, distance = itertools.accumulate(array.shape[:0:-1], operator.mul, initial=1)
+            self._call(f"SetPlan{side}Stride", plan, rank, sizes(*strides))
+            distances.append(c_size_t(distance))
+        self._call("SetPlanDistance", plan, *distances)
+        handles = [c_void_p(it.int_ptr) for it in (self.queue, self.work, self._result(case))]
+        self._call("BakePlan", plan, 1, byref(handles[0]), None, None)
+        queue, *buffers = map(ctypes.addressof, handles)
+        arguments = [plan.value, direction, 1, queue, 0, 0, 0, *buffers, 0]
+        return CCall(self.library.clfftEnqueueTransform, arguments, (plan, handles))
+
+    def _call(self, function: str, *arguments: object) -> None:
+        if status := getattr(self.library, f"clfft{function}")(*arguments):
+            raise RuntimeError(f"clfft{function}'s status is {status}")

@@ -15,6 +15,7 @@ from .results import (
     OURS,
     PORTABLE,
     RUSTFFT,
+    STAND_IN,
     TORCH,
     VKFFT,
     CompareError,
@@ -22,7 +23,7 @@ from .results import (
 )
 from .tables import markdown
 
-PEERS = {peer.lower(): peer for peer in (CUFFT, VKFFT, CUB, CUPY, TORCH, CLFFT, RUSTFFT, PORTABLE)}
+PEERS = {peer.lower(): peer for peer in (CUFFT, VKFFT, CUB, CUPY, TORCH, CLFFT, RUSTFFT, PORTABLE, STAND_IN)}
 
 
 def main() -> int:
@@ -110,6 +111,7 @@ def _run(arguments: argparse.Namespace) -> bool:
     results = ours.run(program, our_work, flags, path)
     print(f"{OURS}: {time.perf_counter() - start:.1f} s", flush=True)
     results.setup["c_library"] = str(library)
+    results.setup["stand_in"] = str(library.with_name(ours.STAND_IN_LIBRARY))
     if arguments.warm:
         warm_caches(results, peers)
         return False
@@ -118,7 +120,9 @@ def _run(arguments: argparse.Namespace) -> bool:
     report = markdown(results)
     path.with_suffix(".md").write_text(report)
     print(f"\n{report}\n{time.perf_counter() - start:.0f} s in all; saved in {arguments.out}")
-    return any(it.library in (OURS, PORTABLE) and it.status != "ok" for it in results.records)
+    own = [it for it in results.records if it.library in (OURS, PORTABLE)]
+    own += [it for it in results.records if it.library == STAND_IN and it.status != "missing"]
+    return any(it.status != "ok" for it in own)
 
 
 def _tables(arguments: argparse.Namespace) -> bool:
@@ -137,5 +141,6 @@ def _plot(arguments: argparse.Namespace) -> bool:
 
 def _build(arguments: argparse.Namespace) -> bool:
     program = ours.build()
-    print(program, program.with_name(ours.C_LIBRARY), ours.build_rustfft(), sep="\n")
+    libraries = map(program.with_name, (ours.C_LIBRARY, ours.STAND_IN_LIBRARY))
+    print(program, *libraries, ours.build_rustfft(), sep="\n")
     return False

@@ -19,12 +19,13 @@ COSINES = "cosines"
 C_SECTIONS = ("suite", "random", "programs", "single", COSINES)
 FFT_SECTIONS = (NAMED_ROWS, *C_SECTIONS, CPU)
 C_LIBRARY = "libclspectra_capi.so"
+STAND_IN_LIBRARY = "libclspectra_clfft.so"
 
 
 def build() -> Path:
-    """Gives the command, and leaves the C library beside it."""
+    """Gives the command, and leaves the C libraries beside it."""
     command = ["cargo", "build", "--release", "--package=clspectra-cli", "--package=clspectra-capi"]
-    command += ["--message-format", "json-render-diagnostics"]
+    command += ["--package=clspectra-clfft", "--message-format", "json-render-diagnostics"]
     try:
         output = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:

@@ -11,6 +11,8 @@ OURS, CUFFT, VKFFT, CUDA = "clspectra", "cuFFT", "VkFFT", "CUDA"
 PORTABLE = "portable"
 CUB, ONE_THREAD = "CUB", "one CPU thread"
 CLFFT, RUSTFFT = "clFFT", "RustFFT"
+# Our library with clFFT's interface.
+STAND_IN = "stand-in"
 RUST, CUPY, TORCH = "from Rust", "CuPy", "PyTorch"
 SCIPY_ONE_CORE, SCIPY_ALL_CORES = "SciPy on one core", "SciPy on all cores"
 WITH_TABLE, WITHOUT_TABLE = "with its twiddle table", "without its twiddle table"

@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from . import lattices, transforms
-from .cases import Case, Workload
+from .cases import Case, Workload, is_smooth
 from .from_python import Batch
 from .isolation import CORES, Job, load, meanwhile, shared_out
 from .ours import C_SECTIONS, CPU, FFT_SECTIONS, NAMED_ROWS, PYTHON, PYTHON_ROW, build_rustfft
@@ -27,6 +27,7 @@ from .results import (
     SCIPY_ALL_CORES,
     SCIPY_ONE_CORE,
     SEPARATE,
+    STAND_IN,
     TORCH,
     VKFFT,
     WITH_TABLE,
@@ -38,6 +39,9 @@ from .targets import CUB_SPEED_UPS, JOINT_READS, PIPELINE_SPEED_UPS, WEIGHTED
 
 # The peers have rows of their own in these, which need none of ours.
 PEER_SECTIONS = ("copy", "planning", "pipelines", PYTHON)
+
+# Each of these modules serves two libraries. Its peer is told whether it is the second.
+SHARED_MODULES = {OURS: "c_library", PORTABLE: "c_library", CLFFT: "clfft", STAND_IN: "clfft"}
 
 # With fewer plans, a process costs more to start than it saves.
 PLANS_PER_PROCESS = 3
@@ -58,7 +62,7 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
 
         def transform(at_once: int, module: ModuleType, rows: list[Record]) -> Iterator[Record]:
             library = rows[0].library
-            options = [library == PORTABLE] * (library in (OURS, PORTABLE))
+            options = [library in (PORTABLE, STAND_IN)] * (library in SHARED_MODULES)
             peer = module.Peer(setup, workload, *options)
             return transforms.measure(peer, workload, rows, at_once)
 
@@ -118,13 +122,18 @@ def _transform_rows(results: Results, peers: list[str]) -> dict[str, list[Record
     results.records += [row for row in listed if not row.batch]
     through_c = [row for row in ours if row.section in C_SECTIONS]
     on_cpu = [row for row in ours if row.section == CPU]
-    in_cufft = [row for row in ours if row.section != CPU and not Case.of(row).cosine]
+    fourier = [row for row in ours if not Case.of(row).cosine]
+    in_cufft = [row for row in fourier if row.section != CPU]
+    in_clfft = [row for row in fourier if all(map(is_smooth, Case.of(row).shape))]
+    refused = [row.same_work(CLFFT) for row in fourier if row not in in_clfft and CLFFT in peers]
+    results.records += [row.failed("a prime factor above 13", "skipped") for row in refused]
     rows = {
         OURS: through_c,
         PORTABLE: [row.same_work(PORTABLE) for row in through_c],
+        STAND_IN: [row.same_work(STAND_IN) for row in fourier],
         CUFFT: [row.same_work(CUFFT) for row in in_cufft],
         VKFFT: [variant for row in ours for variant in _vkfft_variants(row)],
-        CLFFT: [row.same_work(CLFFT) for row in on_cpu],
+        CLFFT: [row.same_work(CLFFT) for row in in_clfft],
         RUSTFFT: [row.same_work(RUSTFFT) for row in on_cpu],
     }
     return {
@@ -133,7 +142,7 @@ def _transform_rows(results: Results, peers: list[str]) -> dict[str, list[Record
 
 
 def _module(library: str) -> str:
-    return "c_library" if library in (OURS, PORTABLE) else library.lower()
+    return SHARED_MODULES.get(library, library.lower())
 
 
 def _python_jobs(results: Results, with_cupy: bool) -> list[Job]:

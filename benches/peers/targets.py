@@ -18,6 +18,7 @@ from .results import (
     RUST,
     RUSTFFT,
     SCIPY_ONE_CORE,
+    STAND_IN,
     TORCH,
     VKFFT,
     WITH_TABLE,
@@ -35,12 +36,15 @@ MEAN_SPEED_UPS = {
     ("programs", OURS, FASTER_PEER): 1.5,
     ("single", OURS, FASTER_PEER): 1.05,
     (COSINES, OURS, VKFFT): 1.4,
+    ("suite", STAND_IN, CLFFT): 4.0,
+    ("suite", STAND_IN, OURS): 1 / 1.03,
 }
 WORST_SPEED_UPS = {
     ("suite", OURS, FASTER_PEER): 0.97,
     ("suite", OURS, PORTABLE): 1 / 1.03,
     ("programs", OURS, FASTER_PEER): 1.0,
     (COSINES, OURS, VKFFT): 1 / 1.05,
+    ("suite", STAND_IN, CLFFT): 1.0,
 }
 SMALL_SINGLE = "c32:1024"
 MOST_COPIES = {
@@ -112,6 +116,7 @@ class Target:
 def targets(results: Results) -> Iterator[Target]:
     """The targets that bear on the sections in the results."""
     yield from _whole_sections(results)
+    yield from _stand_in(results)
     for section in ("rows", "suite", COSINES, "pipelines"):
         yield from _single_rows(results, section)
     if results.of("planning"):
@@ -144,6 +149,13 @@ def _whole_sections(results: Results) -> Iterator[Target]:
         yield from _errors(results)
 
 
+def _stand_in(results: Results) -> Iterator[Target]:
+    for section in C_SECTIONS:
+        for rival in (CLFFT, OURS) if STAND_IN in results.peers(section) else ():
+            yield _mean_speed_up(results, section, STAND_IN, rival)
+            yield _worst_speed_up(results, section, STAND_IN, rival)
+
+
 def _mean_speed_up(results: Results, section: str, side: str, rival: str) -> Target:
     ratios, lacking = _speed_ups(results, section, side, rival)
     title, key = _identity(results, section, side, rival)
@@ -163,7 +175,7 @@ def _identity(
     results: Results, section: str, side: str, rival: str
 ) -> tuple[str, tuple[str, str, str]]:
     """A figure's title, and the key of its target."""
-    side = PORTABLE if results.setup.get("portable") else side
+    side = PORTABLE if side == OURS and results.setup.get("portable") else side
     rows = section if side == OURS else f"{section}, {side}"
     theirs = "the portable plan" if rival == PORTABLE else rival
     return f"{rows}: speed over {theirs}'s", (section, side, rival)
@@ -176,6 +188,8 @@ def _speed_ups(
     peers = PEERS if rival == FASTER_PEER else (rival,)
     ratios, lacking = {}, 0
     for name in results.names(section):
+        if rival == CLFFT and results.best(section, name, rival).status == "skipped":
+            continue
         if found := [it for peer in peers if (it := results.speed_up(section, name, peer, side))]:
             ratios[name] = min(found)
         is_absent = any(results.best(section, name, peer).status == "missing" for peer in peers)

@@ -11,12 +11,14 @@ from pathlib import Path
 
 from ..isolation import Job
 from ..results import (
+    CLFFT,
     CUDA,
     CUFFT,
     OURS,
     PORTABLE,
     RUST,
     RUSTFFT,
+    STAND_IN,
     VKFFT,
     WITH_TABLE,
     WITHOUT_TABLE,
@@ -73,6 +75,14 @@ class Verdicts(unittest.TestCase):
         self.assertEqual((round(mean.value**2, 9), mean.limit), (2.0, 1.29))
         worst = target(records, "portable plan's, worst row (c32:9)")
         self.assertEqual((worst.value, worst.verdict()), (1.0, "met"))
+
+    def test_the_stand_in_is_set_against_clfft_on_the_rows_that_clfft_takes(self):
+        records = [*SUITE, *(timed("suite", name, STAND_IN, 2.0) for name in ("c32:8", "c32:9"))]
+        records += [timed("suite", "c32:8", CLFFT, 10.0)]
+        records += [Record("suite", "c32:9", CLFFT).failed("a prime factor", "skipped")]
+        mean = target(records, "stand-in: speed over clFFT's, geometric")
+        self.assertEqual((round(mean.value, 9), mean.verdict()), (5.0, "met"))
+        self.assertEqual(target(records, "stand-in: speed over clspectra's").verdict(), "MISSED")
 
     def test_copies_use_the_fastest_copy_and_the_rows_size(self):
         self.assertEqual(target(SUITE, "c32:8: copies").value, 1.0)
