@@ -23,7 +23,10 @@ from .results import (
 )
 from .tables import markdown
 
-PEERS = {peer.lower(): peer for peer in (CUFFT, VKFFT, CUB, CUPY, TORCH, CLFFT, RUSTFFT, PORTABLE, STAND_IN)}
+PEERS = {
+    peer.lower(): peer
+    for peer in (CUFFT, VKFFT, CUB, CUPY, TORCH, CLFFT, RUSTFFT, PORTABLE, STAND_IN)
+}
 
 
 def main() -> int:

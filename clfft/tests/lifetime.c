@@ -1,4 +1,5 @@
-/* Builds against our header, and ends all plans in the ways that programs do. */
+/* Builds against our header, and ends all plans in the ways that programs do. It needs a
+ * platform with two devices, which PoCL can pretend to have. */
 
 #include <clFFT.h>
 #undef NDEBUG
@@ -25,11 +26,16 @@ int main(void) {
     assert(major == setup.major && minor == clfftVersionMinor && patch == clfftVersionPatch);
     assert(CLFFT_MAP_FAILURE == CL_MAP_FAILURE && CLFFT_INVALID_GLOBAL_WORK_SIZE == CL_INVALID_GLOBAL_WORK_SIZE);
 
-    cl_platform_id platform;
-    cl_device_id device;
-    assert(!clGetPlatformIDs(1, &platform, NULL) && !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL), found;
-    cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+    cl_platform_id platforms[16];
+    cl_device_id devices[2];
+    cl_uint platform_count, device_count = 0;
+    assert(!clGetPlatformIDs(16, platforms, &platform_count));
+    for (cl_uint n = 0; n < platform_count && n < 16 && device_count < 2; n++)
+        clGetDeviceIDs(platforms[n], CL_DEVICE_TYPE_ALL, 2, devices, &device_count);
+    assert(device_count >= 2);
+    cl_context context = clCreateContext(NULL, 2, devices, NULL, NULL, NULL), found;
+    cl_command_queue queue = clCreateCommandQueue(context, devices[0], 0, NULL);
+    cl_command_queue other = clCreateCommandQueue(context, devices[1], 0, NULL);
     for (int round = 0; round < 2; round++) {
         clfftPlanHandle plan, copy;
         const size_t length = 2;
@@ -38,8 +44,10 @@ int main(void) {
         assert(!clfftGetPlanContext(plan, &found) && found == context);
         assert(!clfftLocalMemSize(plan, &local_bytes) && local_bytes > 0 && local_bytes <= 32768);
         assert(!clfftCopyPlan(&copy, context, plan) && !clfftDestroyPlan(&copy) && copy == 0);
+        assert(!clfftBakePlan(plan, 1, &queue, NULL, NULL));
+        assert(clfftEnqueueTransform(plan, CLFFT_FORWARD, 1, &other, 0, NULL, NULL, NULL, NULL, NULL) == CLFFT_DEVICE_MISMATCH);
         transform_twice(plan, context, queue);
         assert(clfftDestroyPlan(&plan) == CLFFT_INVALID_PLAN && !clfftTeardown());
     }
-    return clReleaseCommandQueue(queue) || clReleaseContext(context);
+    return clReleaseCommandQueue(queue) || clReleaseCommandQueue(other) || clReleaseContext(context);
 }

@@ -38,7 +38,12 @@ class Case(unittest.TestCase):
             "UFO_DEVICE_TYPE": "cpu",
         }
         done = subprocess.run(
-            command, cwd=self.folder, env=os.environ | settings, capture_output=True, text=True, check=False
+            command,
+            cwd=self.folder,
+            env=os.environ | settings,
+            capture_output=True,
+            text=True,
+            check=False,
         )
         self.assertEqual(done.returncode, 0, f"on {library}:\n{done.stdout}{done.stderr}")
         log = "".join(path.read_text() for path in logs.glob("log.*"))
@@ -49,7 +54,16 @@ class Case(unittest.TestCase):
         self.assertLess(np.linalg.norm(found - expected) / np.linalg.norm(expected), 1e-6)
 
     def assert_same_tests_pass(self, *arguments):
-        command = [sys.executable, "-m", "pytest", "-rA", "-p", "no:cacheprovider", "--pyargs", *arguments]
+        command = [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-rA",
+            "-p",
+            "no:cacheprovider",
+            "--pyargs",
+            *arguments,
+        ]
         printed = [self.run_on(library, command) for library in (ORIGINAL, OURS)]
         theirs, ours = (re.findall(r"^PASSED .*", text, re.MULTILINE) for text in printed)
         self.assertTrue(theirs)
@@ -70,13 +84,17 @@ class Quick(Case):
 
         theirs = {name for name in exports(ORIGINAL) if name.startswith("clfft")}
         self.assertEqual(exports(OURS), theirs | {"clfftInitSetupData"})
-        declared = re.findall(r"^clfftStatus (\w+)", (PREFIX / "include/clFFT.h").read_text(), re.MULTILINE)
+        declared = re.findall(
+            r"^clfftStatus (\w+)", (PREFIX / "include/clFFT.h").read_text(), re.MULTILINE
+        )
         self.assertEqual(set(declared), exports(OURS))
 
     def test_installing_overwrites_only_its_own_files_unless_it_is_told_to(self):
         def install(*arguments):
             settings = {"PATH": f"{self.folder}:{os.environ['PATH']}"}
-            return subprocess.run([INSTALL, *arguments], env=settings, capture_output=True, text=True, check=False)
+            return subprocess.run(
+                [INSTALL, *arguments], env=settings, capture_output=True, text=True, check=False
+            )
 
         (self.folder / "libclspectra_clfft.so").symlink_to(OURS)
         (self.folder / "lib").mkdir()
@@ -108,7 +126,9 @@ class Quick(Case):
             ("fft dimensions=1 ! ifft dimensions=1", image.ravel() / 32),
         ]:
             for library in (ORIGINAL, OURS):
-                self.run_on(library, f"ufo-launch {read} ! {steps} ! write filename=out.raw".split())
+                self.run_on(
+                    library, f"ufo-launch {read} ! {steps} ! write filename=out.raw".split()
+                )
                 self.assert_close(np.fromfile(self.folder / "out.raw", np.float32), expected)
                 (self.folder / "out.raw").unlink()
 

@@ -46,7 +46,7 @@ QUICK = {
     "gfx1030 mesa-navi31": "c32:256x256",
     "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 hexagon:100 reduction:sum
         convolution:100 histogram:luma:256 histogram:f32:64x64:squares histogram:u8:256:equalize
-        slabs:hexagon fill:16 probe:local profile:all""",
+        slabs:hexagon fill:16 probe:local profile:all callbacks:256""",
     "sm_90": "c32:16384 c32:512x512 loop:512x512 matrix:128x128x1024",
     "x86-64-v3": "r32:256 dct2:8x8 histogram:i32:2097152",
 }
