@@ -26,10 +26,11 @@ unpack_debian() {
     touch "$folder/complete"
 }
 
-# unpack_suite SUITE PACKAGE...: unpacks these from another release of Debian, with all that they
-# need down to the C library, in $drivers/SUITE. Nothing is installed.
+# unpack_suite SUITE[/ARCHITECTURE] PACKAGE...: unpacks these from a release of Debian, with all that
+# they need down to the C library, in the folder of that name in $drivers. Nothing is installed.
 unpack_suite() {
-    local folder=$drivers/$1 mirror package
+    local folder=$drivers/$1 suite architecture mirror package
+    IFS=/ read -r suite architecture <<<"$1"
     [ "$(cat "$folder/complete" 2>/dev/null)" = "${*:2}" ] && return
     has apt-get || fail "this needs packages of Debian $1, and so apt."
     # shellcheck disable=SC1091,SC2016
@@ -40,10 +41,11 @@ unpack_suite() {
 
     local apt=$folder/apt
     rm -rf "$folder" && mkdir -p "$apt"/{lists,archives}/partial "$apt/sources" && touch "$apt/status"
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $1 main" >"$apt/sources/only.list"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" >"$apt/sources/only.list"
     local apart=(-qq -o APT::Sandbox::User=root -o Acquire::Languages=none -o "Dir::Cache=$apt"
         -o "Dir::State::Lists=$apt/lists" -o "Dir::State::status=$apt/status"
         -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$apt/sources")
+    [ -z "$architecture" ] || apart+=(-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture")
     apt-get "${apart[@]}" update >&2
     apt-get "${apart[@]}" install -y --download-only --no-install-recommends "${@:2}" >/dev/null
     for package in "$apt"/archives/*.deb; do dpkg-deb --extract "$package" "$folder"; done

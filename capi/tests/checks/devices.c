@@ -1,7 +1,9 @@
 /* Choosing a device, and letting go of it. */
 
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include "checks.h"
 
@@ -75,6 +77,7 @@ static void a_sub_device_has_no_index(void) {
     close_opencl(whole);
 }
 
+#ifndef _WIN32
 static void a_forked_child_is_refused(void) {
     clspectra_plan plan = plan_1d(4, CLSPECTRA_R2C, 1);
     if (fork() == 0) {
@@ -89,11 +92,14 @@ static void a_forked_child_is_refused(void) {
     expect_sum(plan);
     OK(clspectra_destroy(plan));
 }
+#endif
 
 void check_devices(void) {
     choosing();
     the_callers_context_is_given_back();
     a_sub_device_has_no_index();
+#ifndef _WIN32
     a_forked_child_is_refused();
+#endif
     EXPECT(clspectra_version() >= 100);
 }

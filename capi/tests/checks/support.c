@@ -1,4 +1,6 @@
-#include <threads.h>
+#define _POSIX_C_SOURCE 200809L
+
+#include <time.h>
 
 #include "checks.h"
 
@@ -29,7 +31,7 @@ bool near_f64(const double *values, const double *expected, size_t len) {
 }
 
 void sleep_ms(int milliseconds) {
-    thrd_sleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000}, NULL);
 }
 
 clspectra_plan plan_1d(int n, int32_t type, int batch) {
