@@ -19,7 +19,7 @@ mod self_check;
 mod stage;
 mod trial;
 mod tuning;
-#[cfg(feature = "interop")]
+#[cfg(feature = "bindings")]
 pub(crate) mod unchecked;
 mod values;
 

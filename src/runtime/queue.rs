@@ -96,7 +96,7 @@ impl Queue {
     }
 
     /// Runs `work` with `lent` for the scratch.
-    #[cfg(feature = "interop")]
+    #[cfg(feature = "bindings")]
     pub(crate) fn with_scratch<R>(&self, lent: Arc<Allocation>, work: impl FnOnce() -> R) -> R {
         let own = lock(&self.0.scratch).replace(lent);
         let result = work();
