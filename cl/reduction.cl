@@ -5,7 +5,8 @@
 // A launch has the work-items from `first_id` up to `end_id`.
 //
 // From the host:
-//   MAXIMUM    whether `accumulate` and `conclude` find maxima or means
+//   MAXIMUM         whether `accumulate`, `conclude` and `shorten` find maxima, and not means or sums
+//   LEAST_WEIGHT    `overlap` divides by no weight up to this
 
 // As in NumPy, a NaN is greater than any number.
 INLINE bool exceeds(real a, real b) { return a > b || (isnan(a) && !isnan(b)); }
@@ -46,34 +47,77 @@ kernel void conclude(global const cx *totals, global real *rows, ulong offset, u
     rows[offset + id] = MAXIMUM ? total.x : total.x / (real)frames;
 }
 
-// Shortens each item from `len` numbers to `strands` sums.
-kernel void sum(global const real *items, global real *sums, ulong offset, ulong len, ulong strands,
-                ulong first_id, ulong end_id) {
+// Adds `count` frames of `len` numbers, `hop` apart, to the sums that earlier frames have left `open`.
+// The first `complete` sums go to `signal`, and the others to `left`. The oldest frame comes first.
+//
+// If `width` is not 0, each sum is divided by that of the frames' `weights`, of which there is one for
+// each `width` numbers. So many frames came `earlier`.
+kernel void overlap(global const real *frames, global const real *open, global real *signal, global real *left,
+                    global const real *weights, ulong offset, ulong len, ulong hop, ulong width, ulong earlier,
+                    ulong count, ulong complete, ulong first_id, ulong end_id) {
     const ulong id = first_id + get_global_id(0);
     if (id >= end_id) return;
-    items += id / strands * len;
-    cx total = no_total();
-    for (ulong n = id % strands; n < len; n += strands) total = include(total, items[n]);
-    sums[offset + id] = total.x;
+    const long newest = id / hop;
+    const ulong start = id - newest * hop;
+    real sum = earlier > 0 && id < len - hop ? open[id] : 0, weight = 0;
+    // Four loads are under way at a time.
+    for (long oldest = (len - 1 - start) / hop; oldest >= 0; oldest -= 4) EACH(i, 4, {
+        const long frame = newest - oldest + i;
+        const ulong at = start + (oldest - i) * hop;
+        const bool counts = i <= oldest && frame < (long)count;
+        const real x = frames[counts && frame >= 0 ? frame * len + at : 0];
+        sum += counts && frame >= 0 ? x : 0;
+        if (width > 0 && counts && frame >= -(long)earlier) weight += weights[width == 1 ? at : at / width];
+    })
+    if (id < complete) signal[offset + id] = weight > LEAST_WEIGHT ? sum / weight : sum;
+    else left[id - complete] = sum;
 }
 
-// Shortens each item's list of `len` candidates for its peak to `strands`. The first list, which is
-// as long as the item, holds every position and is not read.
-kernel void peak(global const ulong *candidates, global ulong *winners, ulong offset, ulong len, ulong strands,
-                 global const real *items, ulong item_len, ulong first_id, ulong end_id) {
+// Shortens each list from `len` numbers to `strands` sums or maxima.
+kernel void shorten(global const real *lists, ulong start, global real *results, ulong offset, ulong len,
+                    ulong strands, ulong first_id, ulong end_id) {
     const ulong id = first_id + get_global_id(0);
     if (id >= end_id) return;
-    candidates += id / strands * len;
-    items += id / strands * item_len;
+    lists += start + id / strands * len;
+    cx total = no_total();
+    for (ulong n = id % strands; n < len; n += strands) total = include(total, lists[n]);
+    results[offset + id] = total.x;
+}
+
+// Shortens each list of `len` candidates for the peak of a block to `strands`. The first list, which is
+// as long as the block, holds every position and is not read.
+kernel void peak(global const ulong *candidates, ulong start, global ulong *winners, ulong offset, ulong len, ulong strands,
+                 global const real *blocks, ulong blocks_start, ulong block_len, ulong first_id, ulong end_id) {
+    const ulong id = first_id + get_global_id(0);
+    if (id >= end_id) return;
+    blocks += blocks_start + id / strands * block_len;
     ulong best = ULONG_MAX;
     real greatest = -INFINITY;
     for (ulong n = id % strands; n < len; n += strands) {
-        const ulong position = len == item_len ? n : candidates[n];
-        const real x = items[position];
+        const ulong position = len == block_len ? n : candidates[start + id / strands * len + n];
+        const real x = blocks[position];
         if (exceeds(x, greatest) || (!exceeds(greatest, x) && position < best)) {
             best = position;
             greatest = x;
         }
     }
     winners[offset + id] = best;
+}
+
+// Finds the top of the parabola through each block's peak and its two neighbours along one of its `axes`.
+// A block's results are a position for each axis, and then the value, which each axis raises in turn.
+kernel void refine(global const real *blocks, ulong start, ulong block_len, global const ulong *peaks,
+                   global real *results, ulong offset, ulong axes, ulong axis, ulong len, ulong stride, ulong wraps,
+                   ulong first_id, ulong end_id) {
+    const ulong id = first_id + get_global_id(0);
+    if (id >= end_id) return;
+    const ulong at = peaks[id] / stride % len;
+    global const real *line = blocks + start + id * block_len + peaks[id] - at * stride;
+    const real top = line[at * stride];
+    const real before = top - line[(at + len - 1) % len * stride], after = top - line[(at + 1) % len * stride];
+    const bool has_parabola = (wraps || (at > 0 && at + 1 < len)) && before + after > 0 && isfinite(before + after);
+    const real shift = has_parabola ? (before - after) / (before + after) / 2 : 0;
+    results += offset + id * (axes + 1);
+    results[axis] = (real)at + shift;
+    results[axes] = (axis == 0 ? top : results[axes]) + (has_parabola ? (before - after) * shift / 4 : 0);
 }

@@ -19,7 +19,7 @@ pub use crate::runtime::interrupt::Watch;
 use crate::runtime::{cl, lock};
 use crate::{
     Buffer, Countable, Description, Device, DeviceCounts, Element, Histogram, HostOptions,
-    PipelineBuilder, Scalar, View, ViewMut, interop,
+    Pipeline, PipelineBuilder, Scalar, View, ViewMut, interop,
 };
 
 /// Asking for the process's number instead would be a system call in every call of a plan.
@@ -142,6 +142,11 @@ pub trait Untyped: Send + Sync {
 /// What `steps` would build.
 pub fn program_of<T: Scalar>(steps: &PipelineBuilder<T>) -> Result<Program> {
     steps.program()
+}
+
+/// What `pipeline` runs.
+pub fn runner_of<T>(pipeline: Pipeline<T>) -> Runner {
+    pipeline.runner
 }
 
 impl Program {

@@ -40,6 +40,19 @@ INLINE real magnitude(cx a) {
     return sqrt(power(a * scale.x)) * scale.y;
 }
 
+// Whether the magnitude is less than `size`. A square root could be a little off even where the two are equal.
+INLINE bool is_smaller(cx a, real size) {
+    const real scale = safe_scale(a).x;
+    return power(a * scale) < size * scale * fabs(size * scale);
+}
+
+// A real or an imaginary number keeps only its sign, exactly. Zero stays zero.
+INLINE cx unit_phase(cx a) {
+    if (isunordered(a.x, a.y)) return (cx)((real)NAN);
+    const cx scaled = a * safe_scale(a).x;
+    return a.x == 0 || a.y == 0 ? sign(a) : scaled / sqrt(power(scaled));
+}
+
 INLINE cx divide(cx a, cx b) {
     // As in NumPy, zero and infinity divide each part on its own.
     if (b.x == 0 && b.y == 0) return a * (real)INFINITY;

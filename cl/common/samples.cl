@@ -2,6 +2,7 @@
 //
 // From the host:
 //   DOUBLE_PRECISION    whether complex elements are read as double or as float
+//   ROUNDED             if the output holds integers, the conversion to its type that rounds and saturates
 
 INLINE cx sample_of(cx held, int part, int parts) {
     return parts == 1 ? held : (cx)(part == 0 ? held.x : held.y, 0);
@@ -36,6 +37,8 @@ INLINE cx with_sample(cx held, int part, int parts, cx x) {
 #define WRITE_COMPLEX(buffer, i, z) buffer[i] = z
 #define WRITE_CONVERTED WRITE_COMPLEX
 #define WRITE_COMPLEX_HALF(buffer, i, z) vstore_half2(z, i, buffer)
+#define WRITE_INTEGER(buffer, i, z) buffer[i] = ROUNDED((z).x)
+#define WRITE_COMPLEX_INTEGER(buffer, i, z) buffer[i] = ROUNDED(z)
 #define READ(format, buffer, map, point) READ_##format(buffer, locate(map, &point))
 #define WRITE(format, buffer, map, point, z) WRITE_##format(buffer, locate(map, &point), z)
 

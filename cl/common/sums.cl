@@ -1,21 +1,31 @@
-// A weighted sum along an axis. Each result has so many `terms`, whose weights start where
-// `weight_map` says and lie `weight_stride` apart. gpu/sums.cl and cpu/sums.cl take the terms from the tile.
+// A weighted sum along an axis. Each result takes so many `terms`, `step` apart from term `from` on. Their
+// weights start where `weight_map` says and lie `weight_stride` apart. gpu/sums.cl and cpu/sums.cl take the
+// terms from the tile.
 
 #define WEIGH_COMPLEX(z, weight) mul(z, *(weight))
 #define WEIGH_REAL(z, weight) (z) * *(weight)
 
-// Adds `term` to `sum` for each k below `terms`. The weights are in the plan's precision.
-#define ADD_TERMS(sum, point, k, term, terms, weight_format, weights, weight_map, weight_stride)        \
+// Where the results differ in their terms, a table has `from`, `terms` and `step` for each.
+#define BAND(format, buffer, map, point, field) (index_t)buffer[locate(map, &point) + field]
+
+// Adds `term` to `sum` for each such position k. The weights are in the plan's precision.
+#define ADD_TERMS(sum, point, k, term, from, terms, step, weight_format, weights, weight_map, weight_stride) \
     {                                                                                                   \
         const index_t first_weight = locate(weight_map, &point);                                        \
-        for (index_t k = 0; k < terms; k++)                                                             \
-            sum += WEIGH_##weight_format(term, weights + (first_weight + k * weight_stride));           \
+        const index_t lowest = from;                                                                    \
+        const index_t count = terms;                                                                    \
+        const index_t apart = step;                                                                     \
+        for (index_t done = 0; done < count; done++) {                                                  \
+            const index_t k = lowest + done * apart;                                                    \
+            sum += WEIGH_##weight_format(term, weights + (first_weight + done * weight_stride));        \
+        }                                                                                               \
     }
 
-// A load whose terms lie `stride` apart in the buffer.
-#define LOAD_SUM(tile, site, format, buffer, map, stride, terms, weight_format, weights, weight_map, weight_stride) \
+// A load whose axis has its elements `stride` apart in the buffer.
+#define LOAD_SUM(tile, site, format, buffer, map, stride, from, terms, step, weight_format, weights, weight_map, weight_stride) \
     CLEAR(tile, site)                                                                                   \
     POINTWISE(tile, site, point, x, {                                                                   \
         const index_t first_term = locate(map, &point);                                                 \
-        ADD_TERMS(x, point, k, READ_##format(buffer, first_term + k * stride), terms, weight_format, weights, weight_map, weight_stride) \
+        ADD_TERMS(x, point, k, READ_##format(buffer, first_term + k * stride),                          \
+                  from, terms, step, weight_format, weights, weight_map, weight_stride)                 \
     })

@@ -119,7 +119,8 @@ INLINE bool is_plain(int site, int map) { return sites[site].bounds == 0 && maps
     }
 
 // Of the formats, only COMPLEX holds points as a tile does.
-enum { IS_REAL = 0, IS_HALF = 0, IS_COMPLEX = 1, IS_CONVERTED = 0, IS_COMPLEX_HALF = 0, IS_LATTICE = 0 };
+enum { IS_REAL = 0, IS_HALF = 0, IS_COMPLEX = 1, IS_CONVERTED = 0, IS_COMPLEX_HALF = 0, IS_LATTICE = 0,
+       IS_INTEGER = 0, IS_COMPLEX_INTEGER = 0 };
 
 #define LOAD(tile, site, format, buffer, map) LOAD_AS(IS_##format && PARTS(site) == 1, 2, tile, site, format, buffer, map)
 #define STORE(tile, site, format, buffer, map) STORE_AS(IS_##format && PARTS(site) == 1, 2, tile, site, format, buffer, map)

@@ -1,7 +1,7 @@
 // A weighted sum of each row along `axis`, from point `first` on. Each lane has weights of its own.
 // common/sums.cl explains the other arguments.
 
-#define SUM(tile, n, site, axis, first, terms, weight_format, weights, weight_map, weight_stride)        \
+#define SUM(tile, n, site, axis, first, from, terms, step, weight_format, weights, weight_map, weight_stride) \
     EACH_POINT(tile, TO(n), point, {                                                                     \
         const Lanes *row = tile->slots + slot_of(&point) - point.in_tile[axis] * slot_pitches[axis];     \
         Lanes *result = tile->spare + slot_of(&point);                                                   \
@@ -11,7 +11,7 @@
             point = in_lane(point, tile, lane);                                                          \
             if (is_filled(n, &point) && in_bounds(site, &point))                                         \
                 ADD_TERMS(sum, point, k, from_lane(row + (first + k) * slot_pitches[axis], lane),        \
-                          terms, weight_format, weights, weight_map, weight_stride)                      \
+                          from, terms, step, weight_format, weights, weight_map, weight_stride)          \
             to_lane(result, lane, sum);                                                                  \
         }                                                                                                \
     })                                                                                                   \

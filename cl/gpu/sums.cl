@@ -10,14 +10,14 @@ INLINE cx term_in_row(const Tile *tile, int n, const Point *point, int axis, int
 }
 
 // A sum is linear, so each part adds its share. The registers keep the other part until its turn.
-#define SUM(tile, n, site, axis, first, terms, weight_format, weights, weight_map, weight_stride)      \
+#define SUM(tile, n, site, axis, first, from, terms, step, weight_format, weights, weight_map, weight_stride) \
     {                                                                                                  \
         cx sums[REGISTERS];                                                                            \
         EACH(i, REGISTERS, sums[i] = 0)                                                                \
         TRADE(tile, n, point, do {                                                                     \
             if ((!sites[site].checks_line || point.line_exists) && in_bounds(site, &point))            \
                 ADD_TERMS(sums[point.held], point, k, term_in_row(tile, n, &point, axis, first + k),   \
-                          terms, weight_format, weights, weight_map, weight_stride)                    \
+                          from, terms, step, weight_format, weights, weight_map, weight_stride)        \
         } while (0))                                                                                   \
         EACH(i, REGISTERS, tile->registers[i] = sums[i])                                               \
     }

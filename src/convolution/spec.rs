@@ -88,12 +88,13 @@ impl Spec {
         let (format, spectrum) = (spectra.format, &spectra.array.shape);
         let slot = if has_channels {
             let shape = [&[inputs][..], spectrum].concat();
-            builder.sum_along((0, part.len()), format.is_complex, &shape, Content::Later)?
+            builder.sum_along((0, part.len()), format.is_complex, &shape, Content::Later)?.named()
         } else {
-            let (operand, slot) = builder.broadcast(format, spectrum, Content::Later)?;
-            builder.with(Verb::Multiply, operand, false).map(|()| slot)?
+            let given = builder.shared(format, spectrum, Content::Later);
+            builder.with(Verb::Multiply, &given, false)?;
+            given.named()
         };
-        builder.values.name(SPECTRA, slot);
+        slot.into_iter().for_each(|slot| builder.values.name(SPECTRA, slot));
         builder.transform(Direction::Inverse, self.is_real(&cropped), cropped)?;
         builder.finish(output)
     }

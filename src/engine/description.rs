@@ -20,8 +20,10 @@ const EXTENDED_LOCAL_MEMORY: &str = "extended local memory";
 /// steps that it holds. Its wording may change.
 #[derive(Clone)]
 pub struct Description {
-    /// The passes listed are those of the first. The text is written only when it is asked for.
+    /// The text is written only when it is asked for.
     plans: Vec<(Arc<Request>, Arc<Plan>)>,
+    /// The passes are those of the first so many.
+    listed: usize,
     /// The pass of a kernel that has no plan, and the sources of such kernels.
     other_pass: Option<String>,
     other_sources: Arc<[String]>,
@@ -32,9 +34,10 @@ pub struct Description {
 }
 
 impl Description {
-    /// The passes of the first executable, and the needs of all. They were prepared at the same time.
+    /// The passes of the first executables, and the needs of all. They were prepared at the same time.
     pub(crate) fn new(
         prepared: &[(Arc<Executable>, Preparation)],
+        listed: usize,
         other_sources: Vec<String>,
     ) -> Self {
         let executables = || prepared.iter().map(|(executable, _)| executable);
@@ -49,6 +52,7 @@ impl Description {
         ];
         Self {
             plans: executables().map(|e| (e.request.clone(), e.plan.clone())).collect(),
+            listed,
             other_pass: None,
             other_sources: other_sources.into(),
             private_memory: kernels().map(|kernel| kernel.private_memory()).max().unwrap_or(0),
@@ -72,6 +76,7 @@ impl Description {
     ) -> Self {
         Self {
             plans: Vec::new(),
+            listed: 0,
             other_pass: Some(pass),
             other_sources: [source].into(),
             private_memory: kernel.private_memory(),
@@ -83,12 +88,17 @@ impl Description {
 
     /// How many times the data is loaded and stored. The passes that a loop repeats count once.
     pub fn passes(&self) -> usize {
-        self.plans.first().map_or(1, |(_, plan)| plan.schedule.passes.len())
+        self.count(|plan| plan.schedule.passes.len())
     }
 
     /// How many kernels a batch takes. It is less than the passes where two share a launch.
     pub fn launches(&self) -> usize {
-        self.plans.first().map_or(1, |(_, plan)| plan.launches.len())
+        self.count(|plan| plan.launches.len())
+    }
+
+    fn count(&self, of_plan: impl Fn(&Plan) -> usize) -> usize {
+        let planned: usize = self.plans[..self.listed].iter().map(|(_, plan)| of_plan(plan)).sum();
+        planned + self.other_pass.iter().len()
     }
 
     /// The exact OpenCL C of each program that building the plan gave to the compiler, or found in
@@ -177,7 +187,7 @@ fn summary(request: &Request, plan: &Plan, pass: &Pass, geometry: &Geometry) -> 
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut passes = Vec::from_iter(self.other_pass.clone());
-        for (request, plan) in self.plans.iter().take(1) {
+        for (request, plan) in &self.plans[..self.listed] {
             for launch in &plan.launches {
                 let joint = match launch.blocks {
                     Some(_) if plan.has_relay() => ", in a relay",

@@ -2,9 +2,10 @@
 
 use crate::error::Error;
 
-/// What stands before each piece of the caller's code, and what stands after it.
+/// What stands before the caller's statements, before the caller's functions, and after either.
 pub(super) const CUSTOM_START: &str = "#line 1 \"custom code\"";
-pub(super) const CUSTOM_END: &str = "; return x; } // The end of the custom code.";
+pub(super) const FUNCTIONS_START: &str = "#line 1 \"custom functions\"";
+pub(super) const OWN_START: &str = "#line 1 \"clspectra\"";
 
 /// NVIDIA's compiler ignores `#line`, and names places as `<kernel>:LINE:COLUMN`.
 pub(super) fn with_callers_lines(error: Error, source: &str) -> Error {
@@ -14,8 +15,9 @@ pub(super) fn with_callers_lines(error: Error, source: &str) -> Error {
         let mut above =
             lines.get(..number.parse::<usize>().ok()?.checked_sub(1)?)?.iter().rev().enumerate();
         let (between, marker) =
-            above.find(|(_, line)| [CUSTOM_START, CUSTOM_END].contains(line))?;
-        (*marker == CUSTOM_START).then(|| format!("custom code:{}:{rest}", between + 1))
+            above.find(|(_, line)| [CUSTOM_START, FUNCTIONS_START, OWN_START].contains(line))?;
+        let name = marker.split('"').nth(1).filter(|_| *marker != OWN_START)?;
+        Some(format!("{name}:{}:{rest}", between + 1))
     };
     let messages: Vec<String> = error
         .to_string()
@@ -31,10 +33,12 @@ mod tests {
 
     #[test]
     fn only_places_in_custom_code_are_renumbered() {
-        let source = format!("ours\n{CUSTOM_START}\nfirst\nsecond\n{CUSTOM_END}\nours");
-        let error =
-            Error::invalid("<kernel>:4:6: bad\n<kernel>:1:1: a\n<kernel>:6:1: b\n<kernel>:99:1: c");
-        let expected = "custom code:2:6: bad\n<kernel>:1:1: a\n<kernel>:6:1: b\n<kernel>:99:1: c";
+        let source = format!(
+            "ours\n{CUSTOM_START}\nfirst\nsecond\n{OWN_START}\nours\n{FUNCTIONS_START}\nthird"
+        );
+        let ours = "<kernel>:1:1: a\n<kernel>:6:1: b\n<kernel>:99:1: c";
+        let error = Error::invalid(format!("<kernel>:4:6: bad\n<kernel>:8:2: worse\n{ours}"));
+        let expected = format!("custom code:2:6: bad\ncustom functions:1:2: worse\n{ours}");
         assert_eq!(with_callers_lines(error, &source).to_string(), expected);
     }
 }

@@ -1,6 +1,6 @@
 //! The functions that the host writes: one that lists each pass's steps, and the caller's own code.
 
-use super::diagnostics::{CUSTOM_END, CUSTOM_START};
+use super::diagnostics::{CUSTOM_START, FUNCTIONS_START, OWN_START};
 use super::frames::count_sizes;
 use super::listing::Listing;
 use super::text::{Text, joined};
@@ -22,6 +22,9 @@ impl Text {
         for (n, buffer) in listing.buffers.iter().enumerate() {
             let (element, access) =
                 (element_type(buffer.format).0, if buffer.is_written { "" } else { "const " });
+            if buffer.is_written && buffer.format.number.is_integer() {
+                self.define("ROUNDED", format_args!("convert_{element}_sat_rte"));
+            }
             parameters.push((format!("global {access}{element} *"), format!("buffer_{n}")));
             parameters.push(("ulong ".into(), format!("offset_{n}")));
             let sizes = 0..buffer.framed_rank.map_or(0, count_sizes);
@@ -75,17 +78,27 @@ impl Text {
 
     /// Each piece keeps the caller's own line numbers, and knows its buffers by the caller's names.
     fn append_custom_code(&mut self, listing: &Listing) {
+        let mut defined = vec![""];
         for (number, (custom, buffers)) in listing.customs.iter().enumerate() {
+            if !defined.contains(&&*custom.functions) {
+                defined.push(&custom.functions);
+                self.line(FUNCTIONS_START).line(&custom.functions).line("").line(OWN_START);
+            }
             let parameter = |((name, _), &buffer): (&(String, usize), &usize)| {
                 format!(", global const {} *{name}", element_type(listing.buffers[buffer].format).0)
             };
-            let buffers: String = custom.buffers.iter().zip(buffers).map(parameter).collect();
+            let buffers = custom.buffers.iter().zip(buffers).map(parameter);
+            let elements = custom.elements.iter().map(|(name, _)| format!(", const cx {name}"));
+            let operands: String = buffers.chain(elements).collect();
             self.line(format_args!(
                 "INLINE cx custom_{number}(cx x, const ulong item, const long *index, \
-                 const ulong iteration, const real *scalars{buffers}) {{"
+                 const ulong iteration, const real *scalars{operands}) {{"
             ));
-            self.line(CUSTOM_START).line(&custom.code).line("").line(CUSTOM_END);
-            self.line("#line 1 \"clspectra\"");
+            self.line(CUSTOM_START)
+                .line(&custom.code)
+                .line("")
+                .line("; return x; }")
+                .line(OWN_START);
         }
     }
 }

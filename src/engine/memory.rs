@@ -1,10 +1,15 @@
 //! The device memory that plans take.
 
+use std::sync::Arc;
+
 use super::source::KernelSource;
+use crate::Device;
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::Plan;
 use crate::plan::ir::pass::Table;
 use crate::plan::ir::request::Request;
+use crate::plan::{Number, Plan};
+use crate::room::host_vec;
+use crate::runtime::Allocation;
 
 /// The tables that the plan's kernels read.
 pub(crate) fn tables_of(request: &Request, plan: &Plan) -> impl Iterator<Item = Table> + use<> {
@@ -34,5 +39,15 @@ impl Plan {
         let launch_points = limits.launch_points(self.budget.point_bytes);
         let in_one_launch = (launch_points / self.schedule.scratch_points.max(1)).max(1);
         Ok(allowed.checked_div(needed).map_or(items, |most| items.min(most).min(in_one_launch)))
+    }
+}
+
+/// Real `values` on the device as this kind of number, shared with all plans that have the same.
+pub(crate) fn table_of(device: &Device, number: Number, values: &[f64]) -> Result<Arc<Allocation>> {
+    let key = host_vec(values.iter().map(|value| value.to_bits()))?;
+    match number {
+        Number::U32 => device.table(key, || host_vec(values.iter().map(|&x| x as u32))),
+        Number::F32 => device.table(key, || host_vec(values.iter().map(|&x| x as f32))),
+        _ => device.table(key, || host_vec(values.iter().copied())),
     }
 }

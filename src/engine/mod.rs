@@ -33,7 +33,7 @@ mod text;
 
 pub use description::Description;
 pub(crate) use executable::{Executable, Preparation};
-pub(crate) use memory::tables_of;
+pub(crate) use memory::{table_of, tables_of};
 pub(crate) use probe::{claimed_limits, proven_limits};
 pub(crate) use temporary::Temporary;
 #[cfg(test)]

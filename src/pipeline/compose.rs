@@ -1,14 +1,18 @@
-//! Gives a pipeline's steps to the program's builder, with the axes and lengths chosen for them.
+//! Gives a pipeline's steps to the program's builder.
 
-use super::operand::{CustomStep, Origin};
+use std::collections::HashMap;
+
+use super::choice::Choice;
+use super::ends::{input_end, output_end};
+use super::operand::{CustomStep, Operand, Origin};
 use super::spectral::Spectral;
 use super::step::{Recipe, Step};
 use crate::DctKind;
-use crate::array::{Direction, Layout, checked_axes};
+use crate::array::Direction;
+use crate::engine::reduction::{Joining, Reduction};
 use crate::error::{Error, Result};
-use crate::plan::ir::request::{Along, Unary};
-use crate::plan::{Format, Number};
-use crate::program::{Builder, End, Named, POSITION, Program};
+use crate::plan::ir::request::{Along, Unary, Verb};
+use crate::program::{Builder, Given, Named, POSITION, Program};
 
 /// Of the steps that do work of their own. So many take minutes to compile.
 const MOST_STEPS: usize = 4096;
@@ -16,32 +20,51 @@ const MOST_STEPS: usize = 4096;
 pub(super) struct Composer<'a> {
     recipe: &'a Recipe,
     pub(super) builder: Builder,
+    pub(super) choice: Choice,
     pub(super) spectral: Spectral,
-    selected: Vec<usize>,
-    /// Whether the selection has yet to be used.
-    is_selection_new: bool,
-    /// What `lengths` has asked of each axis.
-    lens: Vec<Option<usize>>,
+    /// As it was for each saved array.
+    saved_spectral: HashMap<&'a str, Spectral>,
+    /// The buffer and the number of the last step.
+    nameable: Vec<Named>,
+    loops_nodes: bool,
 }
 
 impl<'a> Composer<'a> {
     /// Takes all the recipe's steps.
     pub(super) fn run(recipe: &'a Recipe) -> Result<Self> {
+        Self::with_loop(recipe, false)
+    }
+
+    /// Only a loop's last step shows whether it fits one stage. If not, this starts again.
+    fn with_loop(recipe: &'a Recipe, loops_nodes: bool) -> Result<Self> {
         let rank = recipe.shape.len();
         let mut composer = Self {
             recipe,
             builder: Builder::new(recipe.options, input_end(recipe)?)?,
+            choice: Choice::new(rank),
             spectral: Spectral::new(rank),
-            selected: (0..rank).collect(),
-            is_selection_new: false,
-            lens: vec![None; rank],
+            saved_spectral: HashMap::new(),
+            nameable: Vec::new(),
+            loops_nodes,
         };
-        let (mut nameable, mut working_steps) = (None, 0);
+        let mut ends =
+            recipe.steps.iter().filter(|it| matches!(it, Step::BeginRepeat | Step::Repeat(_)));
+        if let Some(Step::Repeat(_)) = ends.next() {
+            composer.builder.begin_repeat(loops_nodes)?;
+        }
+        let mut working_steps = 0;
         for (number, step) in recipe.steps.iter().enumerate() {
-            let is_named = matches!(recipe.steps.get(number + 1), Some(Step::Named(_)));
-            let operations = composer.builder.operations();
-            nameable = composer.step(step, is_named, nameable)?;
-            working_steps += usize::from(composer.builder.operations() > operations);
+            if matches!(step, Step::Repeat(_)) && !composer.builder.fits_loop() {
+                return Self::with_loop(recipe, true);
+            }
+            let (work, slots) = (composer.builder.work(), composer.builder.values.slots.len());
+            composer.take(number).map_err(|error| {
+                Error::new(error.kind(), format!("{}: {error}", recipe.label(number)))
+            })?;
+            for slot in &mut composer.builder.values.slots[slots..] {
+                slot.name = format!("the buffer of {}", recipe.label(number)).into();
+            }
+            working_steps += usize::from(composer.builder.work() > work);
             if working_steps > MOST_STEPS {
                 return Err(Error::invalid(format!(
                     "the pipeline has more than the limit of {MOST_STEPS} steps: write those that \
@@ -53,201 +76,261 @@ impl<'a> Composer<'a> {
     }
 
     pub(super) fn finish(self) -> Result<Program> {
-        self.check_all_used()?;
-        let output = self.output_end()?;
+        self.choice.check_all_used(self.recipe, &self.builder.axes().lens)?;
+        let begin = self.recipe.steps.iter().rposition(|step| matches!(step, Step::BeginRepeat));
+        if let Some(begin) = begin.filter(|_| self.builder.is_in_loop()) {
+            return Err(Error::invalid(format!(
+                "{} needs a `repeat` after it",
+                self.recipe.label(begin)
+            )));
+        }
+        let output = output_end(self.recipe, &self.builder)?;
         self.builder.finish(output)
     }
 
-    pub(super) fn selected(&mut self) -> Vec<usize> {
-        self.is_selection_new = false;
-        self.selected.clone()
+    /// Adds the step with this number, and follows what it does to the axes.
+    fn take(&mut self, number: usize) -> Result<()> {
+        if self.builder.format() == POSITION {
+            return Err(Error::invalid(
+                "no step can follow `peak`, whose result is an integer: use `refined_peak`",
+            ));
+        }
+        let (step, before) = (&self.recipe.steps[number], self.builder.axes().clone());
+        let earlier = std::mem::take(&mut self.nameable);
+        self.step(number, &earlier)?;
+        let after = self.builder.axes();
+        let (old_rank, rank) = (before.shape.len(), after.shape.len());
+        match step {
+            Step::Transform { .. } | Step::Cosine(..) => return Ok(()),
+            Step::With { verb: Verb::Load, operand: Operand(Origin::Saved(name)), .. }
+                if after.shape != before.shape =>
+            {
+                self.spectral = self.saved_spectral[&**name].clone();
+            }
+            _ => self
+                .spectral
+                .note_change([&before.shape, &after.shape], [&before.lens, &after.lens]),
+        }
+        let starts_anew = match step {
+            Step::ReduceItem(_) | Step::RefinedPeak(_) | Step::WeightedOverlap(..) => true,
+            Step::Join(joining) => matches!(joining, Joining::Overlap { .. }),
+            Step::With { verb: Verb::Load, .. } => rank != old_rank,
+            _ => false,
+        };
+        if starts_anew {
+            std::mem::replace(&mut self.choice, Choice::new(rank))
+                .check_all_used(self.recipe, &before.lens)
+        } else {
+            let new = if let Step::CrossProducts(axis) = step { axis + 1 } else { 0 };
+            (old_rank..rank).for_each(|_| self.choice.insert(new));
+            Ok(())
+        }
     }
 
-    /// Adds one step. Returns the buffer or number that a following `named` would refer to;
-    /// `before` is what the previous step returned.
-    fn step(
-        &mut self,
-        step: &Step,
-        is_named: bool,
-        before: Option<Named>,
-    ) -> Result<Option<Named>> {
-        let (is_complex, mut nameable) = (self.builder.format().is_complex, None);
-        match *step {
-            Step::Axes(ref axes) => {
-                self.selected = checked_axes(Some(axes), self.lens.len())?;
-                self.is_selection_new = true;
-            }
-            Step::Lengths(ref lens) => self.set_lens(lens)?,
+    /// `earlier` is what the step before has left to name.
+    fn step(&mut self, number: usize, earlier: &[Named]) -> Result<()> {
+        let (steps, is_complex) = (&self.recipe.steps, self.builder.format().is_complex);
+        let is_named = matches!(steps.get(number + 1), Some(Step::Named(_)));
+        match steps[number] {
+            Step::Axes(ref axes) => self.choice.set_axes(axes, number)?,
+            Step::Lengths(ref lens) => self.choice.set_lens(lens, number)?,
             Step::Transform { direction, is_real } => self.transform(direction, is_real)?,
             Step::Cosine(direction, kind) => self.cosine(direction, kind)?,
             Step::Window(ref window) => self.window(window)?,
-            Step::Shift => {
-                let axes = self.selected();
-                self.builder.shift(axes)?;
-            }
+            Step::Resample(ref lens) => self.resample(lens)?,
+            Step::Shift => self.builder.shift(self.choice.take_axes()),
+            Step::Crop(axis, ref kept) => self.builder.crop(axis, kept.clone())?,
+            Step::Append(axis, ref name) => self.builder.append(axis, name)?,
+            Step::Matrix(axis, ref rows) => self.multiply_matrix(axis, rows)?,
+            Step::CrossProducts(axis) => self.builder.cross_products(axis)?,
             Step::Unary(Unary::Conjugate | Unary::RealPart) if !is_complex => {}
             Step::Unary(unary) => self.builder.unary(unary),
             Step::Complex => self.builder.make_complex(),
-            Step::Scale(factor) if is_named => nameable = self.by(Unary::Gain, factor, 2, 1.0),
+            Step::Scale(factor) if is_named => self.by(Unary::Gain, factor, 2, 1.0),
             Step::Scale(factor) => self.builder.gain(factor),
-            Step::Offset(by) => {
-                nameable = self.by(Unary::Offset, by, 1 + usize::from(is_complex), 1.0)
-            }
+            Step::Offset(by) => self.by(Unary::Offset, by, 1 + usize::from(is_complex), 1.0),
+            Step::Clamp(limits) => self.clamp(limits)?,
+            Step::Threshold(level) => self.by(Unary::Threshold, level, 1, 1.0),
+            Step::LookUp(ref table) => self.nameable.extend(self.builder.look_up(table)?.named()),
             Step::Decibels { floor, of_power } => {
-                nameable = self.by(Unary::Decibels, floor, 1, if of_power { 2.0 } else { 1.0 });
+                self.by(Unary::Decibels, floor, 1, if of_power { 2.0 } else { 1.0 });
                 if of_power {
                     self.builder.gain(0.5);
                 }
             }
             Step::ScaledPower { sample_rate } => self.scaled_power(sample_rate)?,
-            Step::With { verb, ref operand, conjugated } => {
-                let number;
-                (number, nameable) = match &operand.0 {
-                    Origin::Buffer(buffer) => {
-                        self.builder.buffer(buffer).map(|(n, slot)| (n, Some(slot)))?
-                    }
-                    Origin::Saved(name) => (self.builder.saved(name)?, None),
-                };
-                self.builder.with(verb, number, conjugated)?;
+            Step::With { verb: Verb::Load, operand: Operand(Origin::Saved(ref name)), .. } => {
+                self.builder.load(name)?;
             }
-            Step::Save(ref name) => self.builder.save(name)?,
-            Step::Custom(CustomStep { ref code, ref scalars, ref buffers }) => {
-                self.builder.custom(code, scalars, buffers)?;
+            Step::With { verb, ref operand, conjugated } => {
+                let given = self.given(operand)?;
+                self.nameable.extend(given.named());
+                self.builder.with(verb, &given, conjugated)?;
+            }
+            Step::Add { ref operand, factor, has_number } => {
+                let given = self.given(operand)?;
+                let number = self.builder.add(&given, factor)?;
+                self.nameable.extend(given.named().into_iter().chain(has_number.then_some(number)));
+            }
+            Step::Save(ref name) => {
+                self.builder.save(name)?;
+                self.saved_spectral.insert(name, self.spectral.clone());
+            }
+            Step::Custom(CustomStep { ref code, ref operands }) => {
+                let given = operands.iter().map(|(name, operand)| Ok((name, self.given(operand)?)));
+                let given = given.collect::<Result<Vec<_>>>()?;
+                self.builder.custom(code, &given)?;
+            }
+            Step::Named(_) if earlier.is_empty() => {
+                return Err(Error::invalid(
+                    "it must follow a step that takes a buffer, or `scale`, `offset`, `add_scaled`, \
+                     `threshold` or a floor",
+                ));
             }
             Step::Named(ref name) => {
-                let refusal = "`named` must follow a step that takes a buffer, or `scale`, `offset` or a floor";
-                self.builder.values.name(name, before.ok_or_else(|| Error::invalid(refusal))?);
+                earlier.iter().for_each(|named| self.builder.values.name(name, named.clone()));
             }
-            Step::BeginRepeat => self.builder.begin_repeat()?,
+            Step::BeginRepeat => self.builder.begin_repeat(self.loops_nodes)?,
             Step::Repeat(count) => self.builder.repeat(count)?,
-            Step::Reduce(reduction) => {
-                if reduction.frames().is_none() {
-                    self.check_all_used()?;
-                    (self.selected, self.lens, self.spectral) =
-                        (vec![0], vec![None], Spectral::new(1));
-                }
-                self.builder.reduce(reduction)?;
+            Step::ReduceItem(ref reduction) => self.reduce_item(reduction)?,
+            Step::ReduceAlong(ref reduction, ref axes) => {
+                self.builder.reduce_along(reduction.clone(), axes)?;
             }
+            Step::MeanAlong(ref axes) => {
+                let elements = |builder: &Builder| builder.axes().shape.iter().product::<usize>();
+                let before = elements(&self.builder);
+                self.builder.reduce_along(Reduction::Sum, axes)?;
+                self.builder.gain(((before / elements(&self.builder)) as f64).recip());
+            }
+            Step::RefinedPeak(ref axes) => self.builder.refined_peak(axes)?,
+            Step::Join(ref joining) => self.builder.join(joining.clone())?,
+            Step::WeightedOverlap(ref window, hop) => self.weighted_overlap_add(window, hop)?,
         }
-        Ok(nameable)
+        Ok(())
+    }
+
+    fn given(&mut self, operand: &Operand) -> Result<Given> {
+        match &operand.0 {
+            Origin::Buffer(buffer, shape) => self.builder.buffer(buffer, shape.as_deref()),
+            Origin::Saved(name) => self.builder.saved(name),
+        }
     }
 
     /// A step whose first `count` scalars are `value` times `factor`.
-    fn by(
-        &mut self,
-        unary: fn(usize) -> Unary,
-        value: f64,
-        count: usize,
-        factor: f64,
-    ) -> Option<Named> {
-        let first = self.builder.values.add_scalars(&[0.0; 2]);
-        self.builder.values.scalars[first..first + count].fill(value * factor);
-        self.builder.unary(unary(first));
-        Some(Named::Scalars { numbers: first..first + count, factor })
+    fn by(&mut self, unary: fn(usize) -> Unary, value: f64, count: usize, factor: f64) {
+        let scalars = [0, 1].map(|number| if number < count { value * factor } else { 0.0 });
+        let first = self.builder.unary_with(unary, &scalars);
+        self.nameable.push(Named::Scalars { numbers: first..first + count, factor });
     }
 
-    fn set_lens(&mut self, lens: &[usize]) -> Result<()> {
-        let axes = &self.selected;
-        if lens.len() != axes.len() {
-            return Err(Error::invalid(format!(
-                "the lengths {lens:?} are not one for each of the axes {axes:?}"
-            )));
+    fn clamp(&mut self, [least, most]: [f64; 2]) -> Result<()> {
+        self.builder.check_ordered()?;
+        if least.partial_cmp(&most).is_none_or(|order| order.is_gt()) {
+            return Err(Error::invalid(format!("no number lies from {least} up to {most}")));
         }
-        axes.iter().zip(lens).for_each(|(&axis, &len)| self.lens[axis] = Some(len));
+        self.builder.unary_with(Unary::Clamp, &[least, most]);
         Ok(())
     }
 
     fn transform(&mut self, direction: Direction, is_real: bool) -> Result<()> {
-        let (selected, before) = (self.selected(), self.builder.axes().clone());
+        let selected = self.choice.take_axes();
         let restored = selected.last().filter(|_| is_real && direction == Direction::Inverse);
-        let along = |&axis: &usize| {
-            let present = before.shape[axis];
-            let usual = if restored == Some(&axis) { 2 * (present - 1) } else { present };
-            Along::new(axis, self.lens[axis].or(before.lens[axis]).unwrap_or(usual))
-        };
-        let axes = Vec::from_iter(selected.iter().map(along));
+        let mut axes = Vec::new();
+        for &axis in &selected {
+            let (asked, is_half) = (self.choice.take_len(axis), restored == Some(&axis));
+            let len =
+                if is_half { self.fit_half_spectrum(axis, asked)? } else { self.fit(axis, asked)? };
+            axes.push(Along::new(axis, len));
+        }
+        let shape = self.builder.axes().shape.clone();
         self.builder.transform(direction, is_real, axes.clone())?;
         let scale = self.recipe.norm.scale(direction, axes.iter().map(|along| along.len).product());
         if scale != 1.0 {
             self.builder.gain(scale);
         }
-        self.spectral.note_transform(direction, &selected, &before.shape, scale);
+        self.spectral.note_transform(direction, &selected, &shape, scale);
         Ok(())
     }
 
     fn cosine(&mut self, direction: Direction, kind: DctKind) -> Result<()> {
-        let (selected, shape) = (self.selected(), &self.builder.axes().shape);
-        let along = |&axis: &usize| Along::new(axis, self.lens[axis].unwrap_or(shape[axis]));
-        let (axes, Recipe { norm, orthogonalize, .. }) =
-            (selected.iter().map(along).collect(), self.recipe);
-        self.spectral = Spectral::new(shape.len());
+        let mut axes = Vec::new();
+        for axis in self.choice.take_axes() {
+            let asked = self.choice.take_len(axis);
+            axes.push(Along::new(axis, self.fit(axis, asked)?));
+        }
+        self.spectral = Spectral::new(self.builder.axes().shape.len());
+        let Recipe { norm, orthogonalize, .. } = self.recipe;
         self.builder.cosine(direction, kind.into(), axes, *norm, *orthogonalize)
     }
 
-    /// Fails if axes or lengths were given that no step took up.
-    fn check_all_used(&self) -> Result<()> {
-        let mut lens = self.lens.iter().zip(&self.builder.axes().lens);
-        if self.is_selection_new || lens.any(|(asked, used)| asked.is_some() && asked != used) {
-            return Err(Error::invalid(
-                "`axes` and `lengths` apply to the steps after them: put them before the transform",
-            ));
+    /// The length of a transform along `axis`, which is cropped to that if need be.
+    fn fit(&mut self, axis: usize, asked: Option<usize>) -> Result<usize> {
+        let axes = self.builder.axes();
+        let len = asked.unwrap_or(axes.shape[axis]);
+        if len < axes.shape[axis] && axes.halved != Some(axis) {
+            self.builder.crop(axis, 0..len)?;
+            self.spectral.note_resizing(axis);
         }
+        Ok(len)
+    }
+
+    /// Likewise for the samples of a half spectrum, which the transform cannot pad itself.
+    fn fit_half_spectrum(&mut self, axis: usize, asked: Option<usize>) -> Result<usize> {
+        let axes = self.builder.axes();
+        axes.check_is_half(axis)?;
+        let points = axes.shape[axis];
+        let len = asked.or(axes.lens[axis]).unwrap_or(2 * (points - 1));
+        if len == 0 {
+            return Err(Error::invalid(
+                "a half spectrum of 1 point gives no samples: give their number with `lengths`",
+            ));
+        } else if len / 2 + 1 > points {
+            self.builder
+                .multiply_matrix(axis, len / 2 + 1, |at| (at < points).then_some((at, 1.0)))?;
+        } else {
+            self.builder.crop(axis, 0..len / 2 + 1)?;
+        }
+        Ok(len)
+    }
+
+    /// Keeps the signal's size, whatever the scale of the transforms.
+    fn resample(&mut self, lens: &[usize]) -> Result<()> {
+        let size = |len: usize| len as f64 * self.recipe.norm.scale(Direction::Forward, len);
+        let mut gain = 1.0;
+        for (axis, len) in self.choice.paired_with(lens)? {
+            gain *= size(len) / size(self.builder.axes().samples(axis));
+            self.builder.resample(axis, len)?;
+        }
+        self.choice.take_axes();
+        self.builder.gain(gain);
         Ok(())
     }
 
-    fn output_end(&self) -> Result<End> {
-        let (side, options) = (&self.recipe.output, self.recipe.options);
-        let is_reduced = self.builder.reduction().is_some();
-        if is_reduced && (side.is_planar || side.layout.is_some()) {
-            return Err(Error::invalid(
-                "a reduction's output is one array with no gaps: give it no layout",
+    fn multiply_matrix(&mut self, axis: usize, rows: &[Vec<f64>]) -> Result<()> {
+        let len = self.builder.axes().len_of(axis)?;
+        if let Some((number, row)) = rows.iter().enumerate().find(|(_, row)| row.len() != len) {
+            let expected = format_args!("{len}, as axis {axis} has");
+            return Err(Error::wrong_length(
+                &format!("row {number} of the matrix"),
+                expected,
+                row.len(),
             ));
+        } else if rows.is_empty() {
+            return Err(Error::invalid("the matrix needs a row"));
         }
-        let usual = if side.is_planar { options.precision.real() } else { self.builder.format() };
-        let format = side.format.unwrap_or(usual);
-        let is_half = format.number == Number::F16;
-        if format != usual && (usual == POSITION || (format.number != usual.number && !is_half)) {
-            return Err(Error::invalid(format!(
-                "the output cannot hold {format}: it is {usual}, and floating-point numbers can also be stored as f16"
-            )));
-        }
-        if usual.is_complex && !format.is_complex {
-            return Err(Error::invalid(format!(
-                "the steps leave complex data, which {format} cannot hold: end with `real_part` or `magnitude`"
-            )));
-        }
-        let end = End::new("the output", format, &self.builder.axes().shape, side.layout.clone())?;
-        Ok(End {
-            is_planar: side.is_planar,
-            ..alone_if(options.batch == Some(1) && !is_reduced, end)
-        })
+        let terms_of =
+            |row: usize| rows[row].iter().copied().enumerate().filter(|(_, it)| *it != 0.0);
+        self.builder.multiply_matrix(axis, rows.len(), terms_of)
     }
-}
 
-fn input_end(recipe: &Recipe) -> Result<End> {
-    let Recipe { input: side, shape, options, .. } = recipe;
-    let layout = match (recipe.hop, &side.layout) {
-        (Some(0), _) => return Err(Error::invalid("the hop must be at least 1")),
-        (Some(_), Some(_)) => {
-            return Err(Error::invalid(
-                "give a hop or an input layout, not both: a layout's distance is its hop",
-            ));
+    fn reduce_item(&mut self, reduction: &Reduction) -> Result<()> {
+        if let Some((axes, step)) = self.choice.unused_axes() {
+            let remedy = if *reduction == Reduction::Sum { "sum_along" } else { "refined_peak" };
+            return Err(Error::invalid(format!(
+                "it takes the whole item, and not the axes of {}: write `{remedy}({axes:?})` in place of both",
+                self.recipe.label(step)
+            )));
         }
-        (Some(hop), None) => {
-            let dense = Layout::dense(shape);
-            let distance = dense.strides.first().map_or(0, |stride| stride.saturating_mul(hop));
-            Some(Layout { distance, ..dense })
-        }
-        (None, layout) => layout.clone(),
-    };
-    let usual = Format { number: options.precision.number(), is_complex: !side.is_planar };
-    let end = End::new("the input", side.format.unwrap_or(usual), shape, layout)?;
-    let (is_planar, ignores_rest) = (side.is_planar, recipe.hop.is_some());
-    Ok(End { is_planar, ignores_rest, ..alone_if(options.batch == Some(1), end) })
-}
-
-/// With only one item, the distance between items is unused, so it is kept out of the kernels.
-fn alone_if(is_alone: bool, mut end: End) -> End {
-    end.array.layout.distance *= usize::from(!is_alone);
-    end
+        self.builder.reduce_item(reduction.clone())
+    }
 }

@@ -17,8 +17,8 @@ const MOST_DOWNLOAD_BYTES: usize = 32 << 20;
 
 /// Runs a [`Pipeline`] on a signal that arrives in blocks of any length.
 ///
-/// The samples of an unfinished frame, and the frames of an unfinished mean or maximum, stay on the
-/// device for the next block. So the results are those of one run on the whole signal, bit for bit.
+/// The samples of an unfinished frame, and the totals of an unfinished mean, maximum or overlap-add, stay
+/// on the device for the next block. So the results are those of one run on the whole signal, bit for bit.
 ///
 /// ```
 /// use clspectra::{Device, Pipeline};
@@ -100,7 +100,8 @@ impl<T: Scalar> FrameStream<T> {
         runner.check_types::<I, O>()?;
         let mut results = host_zeros(self.output_len(block.len()))?;
         let _claim = runner.values.claim([]);
-        let frames_at_once = (MOST_DOWNLOAD_BYTES / size_of::<O>() / to.array.len()).max(1);
+        let most_each = runner.program.output_items(1) * to.array.len();
+        let frames_at_once = (MOST_DOWNLOAD_BYTES / size_of::<O>() / most_each).max(1);
         let at_once = frames_at_once.saturating_mul(from.array.layout.distance);
         let mut unwritten = &mut results[..];
         let call = Call::reading(&runner.queue, block.len(), (0, Extent::dense(1)), |_, chunk| {
@@ -115,15 +116,19 @@ impl<T: Scalar> FrameStream<T> {
         call.run(block, &mut [], HostOptions::new()).map(|()| results)
     }
 
-    /// Ends an unfinished mean or maximum: writes its result, if it has any frames, and starts a
-    /// new one. Returns the length written, which is one item's or 0. The samples of an unfinished
-    /// frame stay for the next block.
+    /// How many elements [`flush`](Self::flush) would write now.
+    pub fn flush_len(&self) -> usize {
+        self.pipeline.runner.open_len(&self.progress)
+    }
+
+    /// Writes what later frames would have added to, and starts anew: the result of an unfinished mean
+    /// or maximum, or the end of an overlap-add's last frame. Returns the length written, which is 0
+    /// if there is no such thing. The samples of an unfinished frame stay for the next block.
     pub fn flush<'a, O: Element>(&mut self, output: impl Into<ViewMut<'a, O>>) -> Result<usize> {
-        let (output, len) =
-            (Borrowed::from(output.into()), self.pipeline.runner.open_len(&self.progress));
+        let (output, len) = (Borrowed::from(output.into()), self.flush_len());
         self.check_output(output, len)?;
         // SAFETY: the type and the room were checked.
-        unsafe { self.pipeline.runner.close_row(&mut self.progress, output.span()) }.map(|()| len)
+        unsafe { self.pipeline.runner.close_rows(&mut self.progress, output.span()) }.map(|()| len)
     }
 
     /// As [`flush`](Self::flush), but waits for the result and returns it.
@@ -131,8 +136,8 @@ impl<T: Scalar> FrameStream<T> {
         let Self { pipeline: Pipeline { runner, .. }, progress, .. } = self;
         runner.program.output.check(Format::of::<O>(), 1)?;
         let mut row = host_zeros(runner.open_len(progress))?;
-        // SAFETY: the type was checked, and `output` holds a row if one is open.
-        runner.download(&mut row, |output| unsafe { runner.close_row(progress, output) })?;
+        // SAFETY: the type was checked, and `output` holds the rows that are open.
+        runner.download(&mut row, |output| unsafe { runner.close_rows(progress, output) })?;
         Ok(row)
     }
 

@@ -11,7 +11,7 @@ impl<T: Scalar> Pipeline<T> {
     ///
     /// The blocks are one signal, cut anywhere, as for [`stream`](Self::stream), whose limits apply.
     /// Each gives one result with the output that it completes, which can be empty. At the end,
-    /// [`HostStream::flush`] gives that of an unfinished mean or maximum.
+    /// [`HostStream::flush`] gives that of an unfinished mean, maximum or overlap-add.
     ///
     /// ```
     /// use clspectra::{Device, Pipeline};
@@ -33,7 +33,7 @@ impl<T: Scalar> Pipeline<T> {
         self.runner.check_types::<I, O>()?;
         let from = &self.runner.program.input.array;
         let block_len = block_items.saturating_mul(from.layout.distance);
-        // Whatever was carried over, a block completes at most `block_items` frames.
+        // Whatever was carried over, a block completes at most `block_items` frames, and a flush gives no more than one does.
         let output_len = self.output_len(from.len_of(block_items))?;
         let work = move |len, block: View<'_, I>, output: ViewMut<'_, O>| match len {
             0 => frames.flush(output),

@@ -3,7 +3,9 @@
 //! The [`builder`] records steps, and [`compose`] turns them into a program.
 
 mod builder;
+mod choice;
 mod compose;
+mod ends;
 mod frames;
 mod host_stream;
 mod operand;
@@ -150,7 +152,7 @@ impl<T: Scalar> Pipeline<T> {
         self.runner.program.output_len(input_len)
     }
 
-    /// As [`Fft::describe`](crate::Fft::describe), for the steps before any reduction. For a long
+    /// As [`Fft::describe`](crate::Fft::describe), for the steps before any that joins items. For a long
     /// loop it lists only the passes of the first and the last few iterations.
     pub fn describe(&self) -> Description {
         Description::clone(&self.runner.description)

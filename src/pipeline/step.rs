@@ -1,12 +1,14 @@
 //! A pipeline as its builder records it, not yet checked.
 
+use std::ops::Range;
+
 use super::operand::{CustomStep, Operand};
 use super::window::Window;
 use crate::array::Direction;
-use crate::engine::reduction::Reduction;
+use crate::engine::reduction::{Joining, Reduction};
 use crate::plan::Format;
 use crate::plan::ir::request::{Precision, Unary, Verb};
-use crate::program::Options;
+use crate::program::{Held, Options};
 use crate::{DctKind, Layout, Norm};
 
 #[derive(Clone, Debug)]
@@ -19,6 +21,8 @@ pub(super) struct Recipe {
     pub(super) norm: Norm,
     pub(super) orthogonalize: Option<bool>,
     pub(super) steps: Vec<Step>,
+    /// Of the method that made each step.
+    pub(super) names: Vec<&'static str>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,12 +43,20 @@ pub(super) enum Step {
     },
     Cosine(Direction, DctKind),
     Window(Window),
+    Resample(Vec<usize>),
     Shift,
+    Crop(usize, Range<usize>),
+    Append(usize, String),
+    Matrix(usize, Vec<Vec<f64>>),
+    CrossProducts(usize),
     /// A step on each element that has no parameters.
     Unary(Unary),
     Complex,
     Scale(f64),
     Offset(f64),
+    Clamp([f64; 2]),
+    Threshold(f64),
+    LookUp(Held),
     Decibels {
         floor: f64,
         of_power: bool,
@@ -57,17 +69,28 @@ pub(super) enum Step {
         operand: Operand,
         conjugated: bool,
     },
+    Add {
+        operand: Operand,
+        factor: f64,
+        /// Whether the factor is the caller's, and so can be named.
+        has_number: bool,
+    },
     Save(String),
     Custom(CustomStep),
     Named(String),
     BeginRepeat,
     Repeat(u64),
-    Reduce(Reduction),
+    ReduceItem(Reduction),
+    ReduceAlong(Reduction, Vec<usize>),
+    MeanAlong(Vec<usize>),
+    RefinedPeak(Vec<usize>),
+    Join(Joining),
+    WeightedOverlap(Window, usize),
 }
 
 impl Recipe {
     pub(super) fn new(precision: Precision, shape: &[usize]) -> Self {
-        let (input, output, hop, norm, orthogonalize, steps) = Default::default();
+        let (input, output, hop, norm, orthogonalize, steps, names) = Default::default();
         Self {
             options: Options::new(precision),
             shape: shape.to_vec(),
@@ -77,6 +100,12 @@ impl Recipe {
             norm,
             orthogonalize,
             steps,
+            names,
         }
+    }
+
+    /// What errors call the step with this number.
+    pub(super) fn label(&self, number: usize) -> String {
+        format!("step {} (`{}`)", number + 1, self.names[number])
     }
 }

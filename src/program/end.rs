@@ -63,6 +63,16 @@ impl End {
         self.array.len_of(items).saturating_mul(self.format.size())
     }
 
+    /// Whether its items are row-major, and lie one straight after another if there are several.
+    pub(super) fn is_dense(&self) -> bool {
+        let Array { shape, layout, .. } = &self.array;
+        let dense = Layout::dense(shape);
+        let agrees = |axis: usize| shape[axis] == 1 || layout.strides[axis] == dense.strides[axis];
+        !self.is_planar
+            && (0..shape.len()).all(agrees)
+            && [0, dense.distance].contains(&layout.distance)
+    }
+
     /// The shape of the data, and where its elements lie.
     pub(super) fn access(&self) -> Result<(Vec<usize>, Access)> {
         let Array { name, shape, layout, .. } = &self.array;

@@ -28,9 +28,9 @@ impl Runner {
         input: &[I],
         output: &[O],
     ) -> Result<Call<'_, u8, u8>> {
-        if self.program.frames_per_row().is_some() {
+        if self.program.joins_items() {
             return Err(Error::invalid(
-                "a reduction across frames needs them in order, so devices cannot share it: use one device",
+                "a step that joins items needs them in order, so devices cannot share it: use one device",
             ));
         }
         self.check_types::<I, O>()?;
@@ -46,10 +46,10 @@ impl Runner {
         let places = self.places(input.len(), output.len())?;
         // A callback may write a buffer, or wait for a thread that does. Chunks then claim their own.
         let _claim = (!options.has_callback()).then(|| self.values.claim([]));
-        if self.program.frames_per_row().is_none() {
+        if !self.program.joins_items() {
             return self.call(places).run(input, output, options);
         }
-        // A reduction's output has no layout, so its rows start at once.
+        // A joiner's output has no layout, so its rows start at once.
         let (size, mut progress) = (self.program.output.format.size(), Progress::default());
         let call = Call::reading(&self.queue, places.items, places.input, |chunk, from| {
             let rows = output.split_off_mut(..self.completed_len(&progress, chunk.len()) * size);
@@ -61,8 +61,8 @@ impl Runner {
         });
         call.run(input, &mut [], options)?;
         let row = &mut output[..self.open_len(&progress) * size];
-        // SAFETY: `to` holds a row if one is open.
-        self.download(row, |to| unsafe { self.close_row(&mut progress, to) })
+        // SAFETY: `to` holds the rows that are open.
+        self.download(row, |to| unsafe { self.close_rows(&mut progress, to) })
     }
 
     /// For a program that gives an item for each item, and has no buffer with an array for each.
@@ -85,7 +85,7 @@ impl Runner {
             )));
         }
         // Any compiling comes before the first block.
-        self.context(&self.program.first, false, None)?;
+        self.executable(self.program.first.first_stage(), false, None)?;
         let runner = self.clone();
         let work = move |items, input: View<'_, I>, output: ViewMut<'_, O>| {
             let ends = [Span::from(&input).into(), Span::from(&output).into()];

@@ -4,9 +4,10 @@ use std::time::{Duration, Instant};
 
 use super::candidates::Candidates;
 use super::region::Held;
+use super::route::{Home, Route};
 use super::trial::{Numbers, Trial, distance, noise};
 use super::tuning::Job;
-use super::values::{Reach, Slot};
+use super::values::Reach;
 use crate::Device;
 use crate::engine::parallel::map_in_parallel;
 use crate::engine::{Executable, proven_limits};
@@ -71,31 +72,42 @@ fn on_noise<'a>(device: &Device, job: Job<'a>, request: &Request, bytes: u64) ->
     let Job { program, stage, values, .. } = job;
     let (queue, limits, mut next) = (device.new_queue()?, device.limits(), noise(1));
     let formats = [request.input.format, request.output.format];
-    // A reduction's side of a stage is dense.
-    let is_last = program.last.as_ref().is_some_and(|last| std::ptr::eq(last, stage));
-    let is_reduced = [is_last, program.reducer.is_some() && !is_last];
+    let is_own = |route: &&Route| route.stages().any(|other| std::ptr::eq(other, stage));
+    let last = program.last.as_ref().filter(is_own);
+    let is_callers = stage.homes.map(|home| home == Home::Caller);
     let sides = [(&program.input, &request.input), (&program.output, &request.output)];
-    let extents = [0, 1].map(|side| match is_reduced[side] {
-        true => Extent::dense(sides[side].1.distance),
-        false => sides[side].0.array.extent,
+    let extents = [0, 1].map(|side| match is_callers[side] {
+        true => sides[side].0.array.extent,
+        false => Extent::dense(sides[side].1.distance),
     });
     let bytes = if limits.is_gpu { bytes } else { bytes / 16 };
     let bytes = bytes.min(limits.global_memory / 16).min(limits.max_allocation) as usize;
-    let is_planar = [0, 1].map(|side| sides[side].0.is_planar && !is_reduced[side]);
+    let is_planar = [0, 1].map(|side| sides[side].0.is_planar && is_callers[side]);
     let widths = [0, 1].map(|side| formats[side].size() << u8::from(is_planar[side]));
     let fitting = [0, 1].map(|side| extents[side].items_in(bytes / widths[side]));
     let given = values.slots.iter().filter_map(|slot| match slot.reach {
         Reach::PerItem(len) => Some(slot.len / len),
         _ => None,
     });
+    let all_arrays = &last.unwrap_or(&program.first).arrays;
+    let used =
+        |array| stage.operand_arrays().any(|other| other == array).then(|| all_arrays[array]);
+    let arrays = Vec::from_iter((0..all_arrays.len()).map(used));
+    let array_bytes: usize = arrays.iter().flatten().map(|(format, len)| len * format.size()).sum();
     let is_custom = |it: &Operation| matches!(it, Operation::Pointwise(Pointwise::Custom(_)));
     let is_alone = request.has_few_items
         || request.repeat.is_some()
         || request.operations.iter().any(is_custom);
     let batch = program.options.batch;
-    let batch = if is_last { batch.map(|items| program.output_items(items)) } else { batch };
+    let batch = if last.is_some() { batch.map(|items| program.output_items(items)) } else { batch };
     let most = batch.or(is_alone.then_some(1));
-    let items = given.chain(fitting).chain(most).min().unwrap_or(1).max(1);
+    let items = given
+        .chain(fitting)
+        .chain(most)
+        .chain(bytes.checked_div(array_bytes))
+        .min()
+        .unwrap_or(1)
+        .max(1);
 
     let lens = extents.map(|extent| extent.len_of(items));
     let mut sizes = [0, 1].map(|side| lens[side].saturating_mul(widths[side]));
@@ -108,14 +120,20 @@ fn on_noise<'a>(device: &Device, job: Job<'a>, request: &Request, bytes: u64) ->
     for slot in values.slots.iter_mut().filter(|slot| slot.reach != Reach::Unknown) {
         // A call of no items may have brought a buffer that is too short for one.
         let len = if let Reach::PerItem(len) = slot.reach { items * len } else { slot.len };
-        *slot = Slot::holding(&noisy(slot.format, len)?, slot.reach);
+        slot.replace(&noisy(slot.format, len)?);
     }
+    let arrays = arrays.into_iter().map(|array| {
+        let (format, len) = array.unwrap_or((formats[0], 0));
+        let start = noisy(format, items * len)?;
+        Ok([Held::whole(device.allocate(start.allocation.bytes())?, format), start])
+    });
+    let arrays = arrays.collect::<Result<_>>()?;
     if let Some(plain) = &program.plain {
         // So scaled, a transform can be repeated in place without overflowing.
         values.scalars.fill(1.0);
         values.scalars[..2].fill((plain.points() as f64).sqrt().recip());
     }
-    let trial = Trial { stage, queue, values, items, input, output, imaginary: lens };
+    let trial = Trial { stage, queue, values, items, input, output, arrays, imaginary: lens };
     trial.reset_output(request.in_place).map(|()| trial)
 }
 
@@ -224,7 +242,11 @@ impl<'a> Referee<'a> {
         let rounding = 4.0 * precision.number().epsilon() * levels.sqrt() * count;
         // SAFETY: it computes the request that the trial was made for.
         let expected = unsafe { trial.result(modelled) }?;
-        Ok(Self { trial, expected, tolerance: rounding.max(output.format.number.epsilon()) })
+        let stored = output.format.number;
+        // A share of about `rounding` of the integers lands on the next one.
+        let tolerance =
+            if stored.is_integer() { rounding.sqrt() } else { rounding.max(stored.epsilon()) };
+        Ok(Self { trial, expected, tolerance })
     }
 
     fn accepts(&self, candidate: &Executable) -> Result<bool> {
@@ -260,7 +282,7 @@ mod tests {
         let steps = Pipeline::<f32>::builder([8]).multiply(&two_items).named("factor");
         let mut program = steps.program().unwrap();
         program.values.set_buffer("factor", &crate::View::from(&empty).into()).unwrap();
-        let trial = trial_of(&device, (&program, &program.values), &program.first);
+        let trial = trial_of(&device, (&program, &program.values), program.first.first_stage());
         assert_eq!((trial.items, trial.values.slots[0].len), (1, 8));
     }
 
@@ -273,8 +295,8 @@ mod tests {
             let trial = trial_of(&device, (&program, &program.values), stage);
             (trial.items, trial.input.allocation.bytes(), trial.output.allocation.bytes())
         };
-        assert_eq!(sizes(&program.first), (12, 12 * 8 * 8, 12 * 8 * 4));
-        assert_eq!(sizes(program.last.as_ref().unwrap()), (3, 3 * 8 * 4, 3 * 8 * 2));
+        assert_eq!(sizes(program.first.first_stage()), (12, 12 * 8 * 8, 12 * 8 * 4));
+        assert_eq!(sizes(program.last.as_ref().unwrap().first_stage()), (3, 3 * 8 * 4, 3 * 8 * 2));
     }
 
     #[test]
@@ -284,9 +306,13 @@ mod tests {
         let steps = Pipeline::<f32>::builder([8]).input::<i8>().split_input().save("x").forward();
         let steps = steps.multiply(&zeros).multiply("x").split_output().output::<f16>();
         let runner = Runner::new(&device, steps.program().unwrap()).unwrap();
-        let request = &runner.program.first.request;
+        let request = &runner.program.first.first_stage().request;
         let fit = |request: &Request| Executable::fit(&device, request, &mut false).unwrap();
-        let trial = trial_of(&device, (&runner.program, &runner.values), &runner.program.first);
+        let trial = trial_of(
+            &device,
+            (&runner.program, &runner.values),
+            runner.program.first.first_stage(),
+        );
         assert_eq!(trial.items, 3);
         let referee = Referee::new(trial, &fit(request)).unwrap();
         let unfused = Request { fusion: Fusion::None, ..request.clone() };

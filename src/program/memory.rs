@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::Program;
+use super::route::Node;
 use super::values::Content;
 use crate::Device;
 use crate::engine::{Temporary, claimed_limits, tables_of};
@@ -21,19 +22,30 @@ pub(crate) fn peak_memory<'a>(
     for (program, items) in runs {
         let mut program = program.clone();
         program.spread_few_items(limits);
-        let Program { options, values, reducer, .. } = &program;
+        let Program { options, values, joiner, .. } = &program;
         let own = values.slots.iter().filter(|slot| matches!(slot.content, Content::Table(_)));
         parts.extend(own.map(|slot| slot.len.saturating_mul(slot.format.size())));
         let mut counts = [items; 2];
-        if let Some(reducer) = reducer.as_ref().filter(|_| items > 0) {
-            let each = reducer.item_bytes();
+        if let Some(joiner) = joiner.as_ref().filter(|_| items > 0) {
+            let each = joiner.frame_bytes();
             let at_once = Temporary::items_within(limits, options.scratch_limit, each, items);
             counts = [at_once, program.output_items(at_once)];
-            parts.extend([at_once * each, reducer.working_bytes(limits, at_once)]);
-            parts.extend(program.last.as_ref().map(|_| counts[1] * reducer.row_bytes()));
+            parts.extend([at_once * each, joiner.working_bytes(limits, at_once)]);
+            parts.extend(program.last.as_ref().map(|_| counts[1] * joiner.row_bytes()));
         }
-        for (stage, items) in program.stages().zip(counts) {
-            let (at_once, saved) = if items > 0 { stage.saved_room(limits, items) } else { (0, 0) };
+        let mut stages = Vec::new();
+        for (route, items) in program.routes().zip(counts) {
+            let (at_once, arrays, _) = route.rooms.lay_out(limits, options.scratch_limit, items);
+            let at_once = at_once.min(items);
+            let working = |node: &Node| match node {
+                Node::Reducer(reducer, _) => reducer.working_bytes(at_once),
+                Node::Stage(_) => 0,
+            };
+            parts.extend(arrays.into_iter().filter(|_| items > 0));
+            parts.extend(route.nodes.iter().map(working).max());
+            stages.extend(route.stages().map(|stage| (stage, items, at_once)));
+        }
+        for (stage, items, at_once) in stages {
             let mut variants =
                 Vec::from([None, Some(items)].map(|items| stage.variant(options.in_place, items)));
             variants.dedup();
@@ -48,7 +60,6 @@ pub(crate) fn peak_memory<'a>(
                 scratch = scratch
                     .max(plan.items_within(options.scratch_limit, frames)? * plan.scratch_bytes());
             }
-            parts.push(saved);
         }
     }
     let tables = tables.iter().map(|(table, size)| table.len().saturating_mul(*size));

@@ -1,19 +1,19 @@
 //! The layer under every plan of transforms.
 //!
 //! A public builder gives its steps to the [`Builder`], which checks them and writes a [`Program`]:
-//! one request, or two with a reduction between them. None of that needs a device. A [`Runner`] is
+//! a [`Route`] that each item takes, or two with a joiner between them. None of that needs a device. A [`Runner`] is
 //! a program with its kernels, on a queue: it checks each call and enqueues it.
 
-mod axes;
 mod builder;
 mod candidates;
 mod end;
 mod host;
 mod measure;
 mod memory;
-mod operands;
 mod progress;
 mod region;
+mod rooms;
+mod route;
 mod runner;
 mod self_check;
 mod stage;
@@ -23,17 +23,18 @@ mod tuning;
 pub(crate) mod unchecked;
 mod values;
 
-pub(crate) use builder::{Builder, POSITION};
+pub(crate) use builder::{Builder, CustomCode, Given, POSITION};
 pub(crate) use end::{End, Indexing};
 pub(crate) use memory::peak_memory;
 pub(crate) use progress::Progress;
 pub(crate) use region::{Borrowed, Held};
+use route::Route;
 pub use runner::Runner;
 use stage::Stage;
 use values::Values;
 pub(crate) use values::{Content, Named, Reach};
 
-use crate::engine::reduction::Reducer;
+use crate::engine::reduction::Joiner;
 use crate::error::{Error, Result};
 use crate::plan::Limits;
 use crate::plan::ir::request::{Fusion, Precision};
@@ -44,10 +45,10 @@ pub struct Program {
     pub(crate) options: Options,
     pub(crate) input: End,
     pub(crate) output: End,
-    pub(crate) first: Stage,
-    pub(crate) reducer: Option<Reducer>,
-    /// The steps after the reduction, if it has any.
-    pub(crate) last: Option<Stage>,
+    pub(crate) first: Route,
+    joiner: Option<Joiner>,
+    /// The steps after the joiner, if it has any.
+    last: Option<Route>,
     /// Its runner takes them over.
     values: Values,
     pub(crate) plain: Option<Plain>,
@@ -63,12 +64,15 @@ pub(crate) struct Options {
     pub(crate) scratch_limit: Option<usize>,
     pub(crate) measures: bool,
     pub(crate) fusion: Fusion,
+    /// Whether a sum stays out of the stage of a transform along its axis, which can then be split.
+    pub(crate) sums_apart: bool,
 }
 
 impl Options {
     pub(crate) fn new(precision: Precision) -> Self {
-        let (batch, in_place, scratch_limit, measures) = Default::default();
-        Self { precision, batch, in_place, scratch_limit, measures, fusion: Fusion::Full }
+        let (batch, in_place, scratch_limit, measures, sums_apart) = Default::default();
+        let fusion = Fusion::Full;
+        Self { precision, batch, in_place, scratch_limit, measures, fusion, sums_apart }
     }
 }
 
@@ -93,14 +97,18 @@ impl Plain {
 }
 
 impl Program {
-    fn stages(&self) -> impl Iterator<Item = &Stage> {
+    fn routes(&self) -> impl Iterator<Item = &Route> {
         std::iter::once(&self.first).chain(&self.last)
+    }
+
+    fn stages(&self) -> impl Iterator<Item = &Stage> {
+        self.routes().flat_map(Route::stages)
     }
 
     /// Only a plain transform may round differently for a few items: pipelines promise not to.
     fn spread_few_items(&mut self, limits: &Limits) {
-        if self.plain.is_some() {
-            self.first.spread_few_items(limits);
+        if let (Some(_), Some(stage)) = (&self.plain, self.first.only_stage()) {
+            stage.spread_few_items(limits);
         }
     }
 
@@ -120,13 +128,13 @@ impl Program {
         }
     }
 
-    /// How many items go into one of the output, if the reduction is across them.
-    fn frames_per_row(&self) -> Option<usize> {
-        self.reducer.as_ref()?.reduction.frames()
+    /// Whether an item of the output depends on several of the input.
+    pub(crate) fn joins_items(&self) -> bool {
+        self.joiner.is_some()
     }
 
-    fn output_items(&self, items: usize) -> usize {
-        self.frames_per_row().map_or(items, |frames| items.div_ceil(frames))
+    pub(crate) fn output_items(&self, items: usize) -> usize {
+        self.joiner.as_ref().map_or(items, |joiner| joiner.rows_of(items))
     }
 
     /// How many elements the output needs for an input of `input_len`.
@@ -141,9 +149,9 @@ impl Program {
             let is_alike = (from.format, &from.array.shape, &from.array.layout, &from.indexings)
                 == (to.format, &to.array.shape, &to.array.layout, &to.indexings);
             let remedy = "in place, the input and the output must have the same shape and layout, \
-                          and the same type, with no reduction between them";
+                          and the same type, with no step that joins items";
             // A frame can read what the one before it has overwritten.
-            return if is_alike && self.reducer.is_none() && from.framed().is_none() {
+            return if is_alike && !self.joins_items() && from.framed().is_none() {
                 Ok(())
             } else {
                 Err(Error::invalid(remedy))

@@ -1,16 +1,18 @@
 //! A program with its kernels, and the checks of a call.
 
 use std::fmt;
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::Program;
 use super::end::End;
 use super::progress::Progress;
 use super::region::{Borrowed, Held};
-use super::stage::{Context, Parts, Stage};
+use super::route::{Manner, Node};
+use super::stage::{Parts, Stage};
 use super::tuning::{Job, prepare_all};
 use super::values::Values;
+use crate::engine::Executable;
 use crate::error::{Error, Result};
 use crate::{Description, Device, Queue};
 
@@ -25,15 +27,22 @@ pub struct Runner {
 
 impl Runner {
     /// Compiles the programs of one plan side by side. The description lists the passes of the
-    /// first, and the needs of all.
+    /// first, up to its joiner, and the needs of all.
     pub(crate) fn load(device: &Device, mut programs: Vec<Program>) -> Result<Vec<Self>> {
-        let mut reducers = Vec::new();
+        let mut other_sources = Vec::new();
         for program in &mut programs {
             device.limits().check_supports(program.input.format.number)?;
             device.limits().check_supports(program.options.precision.number())?;
             program.values.load(device)?;
             program.spread_few_items(device.limits());
-            reducers.extend(program.reducer.as_mut().map(|it| it.compile(device)).transpose()?);
+            for route in std::iter::once(&mut program.first).chain(&mut program.last) {
+                for node in &mut route.nodes {
+                    if let Node::Reducer(reducer, _) = node {
+                        other_sources.push(reducer.compile(device)?);
+                    }
+                }
+            }
+            other_sources.extend(program.joiner.as_mut().map(|it| it.compile(device)).transpose()?);
         }
         let jobs = programs.iter().flat_map(|program| {
             program.stages().map(move |stage| {
@@ -42,7 +51,8 @@ impl Runner {
             })
         });
         let prepared = prepare_all(device, &Vec::from_iter(jobs))?;
-        let description = Arc::new(Description::new(&prepared, reducers));
+        let listed = programs.first().map_or(0, |program| program.first.stages().count());
+        let description = Arc::new(Description::new(&prepared, listed, other_sources));
         let runner = |mut program: Program| Self {
             values: std::mem::take(&mut program.values).into(),
             program: program.into(),
@@ -82,23 +92,25 @@ impl Runner {
         // SAFETY: the lengths hold the items and their rows. The outputs share no memory with
         // another view, and were found apart from the steps' buffers.
         unsafe {
-            if self.program.reducer.is_none() {
-                return first.enqueue(self.context(first, false, Some(items))?, ends, 0..items);
+            if !self.program.joins_items() {
+                let manner = Manner { is_whole_call: true, ..Manner::default() };
+                return self.enqueue(first, manner, ends, 0..items);
             }
             let (mut progress, _claim) =
                 (Progress::default(), self.values.claim(ends[1].allocations()));
             self.advance(&mut progress, ends, items)?;
             let written = progress.rows * self.program.output.array.len();
-            self.close_row(&mut progress, ends[1].first.skip(written))
+            self.close_rows(&mut progress, ends[1].first.skip(written))
         }
     }
 
     /// Takes `data`, which is borrowed exclusively, in the format of each side.
     pub(crate) fn run_in_place(&self, data: Borrowed<'_>) -> Result<()> {
         let ((items, ends), first) = (self.check_call_in_place(data)?, &self.program.first);
+        let manner = Manner { in_place: true, is_whole_call: true, first_iteration: 0 };
         // SAFETY: both ends are `data`, in layouts that start at one address. It holds the items,
         // and is apart from the steps' buffers.
-        unsafe { first.enqueue(self.context(first, true, Some(items))?, ends, 0..items) }
+        unsafe { self.enqueue(first, manner, ends, 0..items) }
     }
 
     /// Runs a loop in place, and calls `look` after each `every` iterations and after the last.
@@ -109,11 +121,7 @@ impl Runner {
         look: &mut dyn FnMut(u64) -> Result<ControlFlow<()>>,
     ) -> Result<u64> {
         let whole = &self.program.first;
-        let repeat = whole.request.repeat.as_ref().filter(|repeat| {
-            repeat.operations.len() == whole.request.operations.len()
-                && whole.request.output.shifted.is_empty()
-        });
-        let Some(count) = repeat.map(|repeat| repeat.count).filter(|_| every > 0) else {
+        let Some(count) = whole.whole_loop().filter(|_| every > 0) else {
             return Err(Error::invalid(
                 "a watched run needs all its steps within one `repeat`, and at least 1 iteration between looks",
             ));
@@ -122,9 +130,9 @@ impl Runner {
         let (stretches, mut done) = ([every, count % every].map(|n| whole.repeated(n)), 0);
         while done < count {
             let stretch = &stretches[usize::from(count - done < every)];
-            let context = Context { first_iteration: done, ..self.context(stretch, true, None)? };
+            let manner = Manner { in_place: true, is_whole_call: false, first_iteration: done };
             // SAFETY: as in `run_in_place`.
-            unsafe { stretch.enqueue(context, ends, 0..items) }?;
+            unsafe { self.enqueue(stretch, manner, ends, 0..items) }?;
             done += every.min(count - done);
             if look(done)?.is_break() {
                 break;
@@ -133,38 +141,21 @@ impl Runner {
         Ok(done)
     }
 
-    /// Enqueues a stage out of place.
-    ///
-    /// # Safety
-    /// As for [`Stage::enqueue`].
-    pub(super) unsafe fn enqueue(
-        &self,
-        stage: &Stage,
-        ends: [Parts<'_>; 2],
-        items: Range<usize>,
-    ) -> Result<()> {
-        // SAFETY: the caller's promise.
-        unsafe { stage.enqueue(self.context(stage, false, None)?, ends, items) }
-    }
-
     /// Compiles the stage's kernels if this is their first use. `items` are those of a whole call.
-    pub(super) fn context<'a>(
-        &'a self,
+    pub(super) fn executable<'a>(
+        &self,
         stage: &'a Stage,
         in_place: bool,
         items: Option<usize>,
-    ) -> Result<Context<'a>> {
+    ) -> Result<&'a Executable> {
         let Self { program, values, queue, .. } = self;
         let variant = stage.variant(in_place, items);
         let slot = stage.executable(variant);
-        let executable = match slot.get() {
-            Some(executable) => executable,
-            None => {
-                let (executable, _) = program.prepare(&queue.device(), stage, values, variant)?;
-                slot.get_or_init(|| executable)
-            }
-        };
-        Ok(Context { queue, executable, values, first_iteration: 0 })
+        if let Some(executable) = slot.get() {
+            return Ok(executable);
+        }
+        let (executable, _) = program.prepare(&queue.device(), stage, values, variant)?;
+        Ok(slot.get_or_init(|| executable))
     }
 
     /// How many items a call on arrays of these lengths has.

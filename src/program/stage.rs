@@ -4,17 +4,15 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::Options;
+use super::route::Home;
 use super::values::Values;
 use crate::Queue;
-use crate::engine::{Bindings, Executable, Span, Temporary};
+use crate::engine::{Bindings, Executable, Span};
 use crate::error::Result;
 use crate::plan::Limits;
 use crate::plan::ir::frames::FramedArray;
-use crate::plan::ir::request::{Access, Request};
+use crate::plan::ir::request::{Access, Operation, Request};
 use crate::runtime::Allocation;
-
-/// Each saved array starts at a multiple of this many bytes.
-const SAVED_ALIGNMENT: usize = 256;
 
 #[derive(Clone)]
 pub(crate) struct Stage {
@@ -22,8 +20,13 @@ pub(crate) struct Stage {
     pub(super) options: Options,
     /// For the input and the output, if the request's items are their frames.
     pub(super) framed: [Option<FramedArray>; 2],
+    pub(super) homes: [Home; 2],
     /// Of each operand.
-    sources: Vec<Source>,
+    pub(super) sources: Vec<Source>,
+    /// The request numbers the program's scalars from this one on, so that like stages share kernels.
+    pub(super) first_scalar: usize,
+    /// After a loop, custom code is told of its last iteration.
+    pub(super) first_iteration: u64,
     /// For each variant, from its first use.
     executables: [[OnceLock<Arc<Executable>>; 2]; 2],
     /// Calls on up to this many items have a variant of their own.
@@ -41,7 +44,8 @@ pub(super) struct Variant {
 pub(super) enum Source {
     /// The one with this number among the program's values.
     Slot(usize),
-    Saved,
+    /// The one with this number among the route's arrays.
+    Array(usize),
     ImaginaryInput,
     ImaginaryOutput,
 }
@@ -75,6 +79,7 @@ pub(super) struct Context<'a> {
     pub(super) queue: &'a Queue,
     pub(super) executable: &'a Executable,
     pub(super) values: &'a Values,
+    pub(super) arrays: &'a [Span<'a>],
     pub(super) first_iteration: u64,
 }
 
@@ -88,7 +93,10 @@ impl Stage {
             request,
             options,
             framed: Default::default(),
+            homes: [Home::Caller; 2],
             sources: Vec::new(),
+            first_scalar: 0,
+            first_iteration: 0,
             executables: Default::default(),
             most_few_items: 0,
         }
@@ -109,10 +117,40 @@ impl Stage {
         &self.executables[usize::from(variant.in_place)][usize::from(variant.has_few_items)]
     }
 
-    pub(super) fn add_operand(&mut self, access: Access, source: Source) -> usize {
-        self.request.operands.push(access);
-        self.sources.push(source);
-        self.sources.len() - 1
+    /// The number of this operand, which is added if it is new.
+    pub(super) fn operand(&mut self, access: Access, source: Source) -> usize {
+        let mut known = self.sources.iter().zip(&self.request.operands);
+        known.position(|other| other == (&source, &access)).unwrap_or_else(|| {
+            self.request.operands.push(access);
+            self.sources.push(source);
+            self.sources.len() - 1
+        })
+    }
+
+    /// Those of the route's arrays that are its operands.
+    pub(super) fn operand_arrays(&self) -> impl Iterator<Item = usize> {
+        self.sources
+            .iter()
+            .filter_map(|it| if let Source::Array(it) = it { Some(*it) } else { None })
+    }
+
+    /// For each use of an array, whether it writes, and its access unless it is the stage's load.
+    pub(super) fn uses_of(&self, array: usize) -> impl Iterator<Item = (bool, Option<&Access>)> {
+        let uses = self.request.operations.iter().flat_map(Operation::pointwise_operands);
+        let uses = uses.filter(move |&(operand, _)| self.sources[operand] == Source::Array(array));
+        let load = (self.homes[0] == Home::Array(array)).then_some((false, None));
+        uses.map(|(operand, writes)| (writes, Some(&self.request.operands[operand]))).chain(load)
+    }
+
+    /// A shift counts as one.
+    pub(super) fn steps_beside_loop(&self) -> usize {
+        let Request { operations, repeat, output, .. } = &self.request;
+        let repeated = repeat.as_ref().map_or(0, |repeat| repeat.operations.len());
+        operations.len() - repeated + usize::from(!output.shifted.is_empty())
+    }
+
+    pub(super) fn last_iteration(&self) -> u64 {
+        self.first_iteration + self.request.repeat.as_ref().map_or(0, |repeat| repeat.count - 1)
     }
 
     /// The same stage, with its loop running `count` times.
@@ -137,76 +175,46 @@ impl Stage {
         self.framed[0].as_ref().map_or(1, FramedArray::frames)
     }
 
-    /// How many of `items` run at once, and the bytes that their saved arrays then take.
-    pub(super) fn saved_room(&self, limits: &Limits, items: usize) -> (usize, usize) {
-        let operands = self.request.operands.iter().zip(&self.sources);
-        let saved =
-            operands.filter(|(_, source)| **source == Source::Saved).map(|(access, _)| access);
-        if saved.clone().next().is_none() {
-            return (items.max(1), 0);
-        }
-        let each = saved.clone().map(item_bytes).fold(0, usize::saturating_add);
-        let at_once = Temporary::items_within(limits, self.options.scratch_limit, each, items);
-        (at_once, saved.map(|access| room(access, at_once)).fold(0, usize::saturating_add))
-    }
-
     /// Enqueues `items`, which count from the start of the run.
     ///
     /// # Safety
-    /// The executable is this stage's. `input` and `output` start at the first of `items`, have the
-    /// request's formats and hold them all, as do the values' buffers from item 0. Nothing overlaps
-    /// the output, except that the input is the same memory if the executable is in place.
+    /// The executable is this stage's. `input`, `output` and the arrays start at the first of `items`,
+    /// have the request's formats and hold them all, as do the values' buffers from item 0. Nothing
+    /// overlaps the output, except that the input is the same memory if the executable is in place.
     pub(super) unsafe fn enqueue(
         &self,
         context: Context<'_>,
         [input, output]: [Parts<'_>; 2],
         items: Range<usize>,
     ) -> Result<()> {
-        let Context { queue, executable, values, first_iteration } = context;
-        let _claim = values.claim(output.allocations());
-        let (at_once, bytes) = self.saved_room(executable.limits(), items.len());
-        let temporary = (bytes > 0).then(|| Temporary::new(queue, bytes)).transpose()?;
-        for first in items.clone().step_by(at_once) {
-            let input = input.skip((first - items.start) * self.request.input.distance);
-            let output = output.skip((first - items.start) * self.request.output.distance);
-            let (mut operands, mut saved_end) = (Vec::new(), 0);
-            for (access, source) in self.request.operands.iter().zip(&self.sources) {
-                operands.extend(match *source {
-                    Source::Slot(number) => {
-                        Some(values.slots[number].buffer()?.span().skip(first * access.distance))
-                    }
-                    Source::Saved => {
-                        let start = saved_end / access.format.size();
-                        saved_end += room(access, at_once);
-                        temporary.as_ref().map(|temporary| temporary.span().skip(start))
-                    }
-                    Source::ImaginaryInput => Some(input.imaginary),
-                    Source::ImaginaryOutput => Some(output.imaginary),
-                });
-            }
-            let bindings = Bindings {
-                input: input.first,
-                output: output.first,
-                framed: &self.framed,
-                operands: &operands,
-                scalars: &values.scalars,
-                items: at_once.min(items.end - first) * self.frames(),
-                first_item: first as u64,
-                first_iteration,
-                scratch_limit: self.options.scratch_limit,
-            };
-            // SAFETY: the caller's promise, and the temporary memory holds the saved arrays of
-            // these items. Whoever added custom code vouched for it.
-            unsafe { executable.run(queue, &bindings) }?;
-        }
-        Ok(())
+        let Context { queue, executable, values, arrays, first_iteration } = context;
+        let span = |(access, source): (&Access, &Source)| {
+            Ok(match *source {
+                Source::Slot(number) => {
+                    values.slots[number].buffer()?.span().skip(items.start * access.distance)
+                }
+                Source::Array(number) => arrays[number],
+                Source::ImaginaryInput => input.imaginary,
+                Source::ImaginaryOutput => output.imaginary,
+            })
+        };
+        let operands = self.request.operands.iter().zip(&self.sources).map(span);
+        let bindings = Bindings {
+            input: input.first,
+            output: output.first,
+            framed: &self.framed,
+            operands: &operands.collect::<Result<Vec<_>>>()?,
+            scalars: &values.scalars[self.first_scalar..],
+            items: items.len() * self.frames(),
+            first_item: items.start as u64,
+            first_iteration: first_iteration.wrapping_add(self.first_iteration),
+            scratch_limit: self.options.scratch_limit,
+        };
+        // SAFETY: the caller's promise. Whoever added custom code vouched for it.
+        unsafe { executable.run(queue, &bindings) }
     }
 }
 
 fn item_bytes(access: &Access) -> usize {
     access.distance.saturating_mul(access.format.size())
-}
-
-fn room(access: &Access, items: usize) -> usize {
-    (items * item_bytes(access)).div_ceil(SAVED_ALIGNMENT).saturating_mul(SAVED_ALIGNMENT)
 }

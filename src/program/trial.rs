@@ -70,14 +70,20 @@ impl Numbers {
         }
     }
 
-    /// Of an output, whose numbers are floats.
     pub(super) fn get(&self, at: usize) -> f64 {
         let size = self.format.number.size();
         let place = &self.bytes[at * size..][..size];
         match self.format.number {
+            Number::U8 => place[0].into(),
+            Number::I8 => pod_read_unaligned::<i8>(place).into(),
+            Number::U16 => pod_read_unaligned::<u16>(place).into(),
+            Number::I16 => pod_read_unaligned::<i16>(place).into(),
+            Number::U32 => pod_read_unaligned::<u32>(place).into(),
+            Number::I32 => pod_read_unaligned::<i32>(place).into(),
+            Number::U64 => pod_read_unaligned::<u64>(place) as f64,
             Number::F16 => pod_read_unaligned::<f16>(place).into(),
             Number::F32 => pod_read_unaligned::<f32>(place).into(),
-            _ => pod_read_unaligned(place),
+            Number::F64 => pod_read_unaligned(place),
         }
     }
 }
@@ -108,7 +114,9 @@ pub(super) struct Trial<'a> {
     /// Each is twice as long as its side if that is planar. In place they are equally large.
     pub(super) input: Held,
     pub(super) output: Held,
-    /// Where the imaginary parts start in each.
+    /// For each of the route's arrays, that which the stage uses, and what it holds at first.
+    pub(super) arrays: Vec<[Held; 2]>,
+    /// Where the imaginary parts start in the input and the output.
     pub(super) imaginary: [usize; 2],
 }
 
@@ -124,8 +132,11 @@ impl Trial<'_> {
         Ok(Numbers { format: self.output.format, bytes: self.bytes_of(&self.output).to_vec()? })
     }
 
-    /// Gives the output a copy of the input for a run in place, or else zeros.
+    /// Gives the output a copy of the input for a run in place, or else zeros. The arrays start anew too.
     pub(super) fn reset_output(&self, in_place: bool) -> Result<()> {
+        for [array, start] in &self.arrays {
+            ViewMut::assume_exclusive(self.bytes_of(array)).copy_from(self.bytes_of(start))?;
+        }
         let mut output = ViewMut::assume_exclusive(self.bytes_of(&self.output));
         if in_place { output.copy_from(self.bytes_of(&self.input)) } else { output.fill(0) }
     }
@@ -145,8 +156,9 @@ impl Trial<'_> {
                 let first = held.borrowed().span();
                 Parts { first, imaginary: first.skip(at) }
             });
-        let context =
-            Context { queue: &self.queue, executable, values: &self.values, first_iteration: 0 };
+        let arrays = &Vec::from_iter(self.arrays.iter().map(|[array, _]| array.borrowed().span()));
+        let (queue, values) = (&self.queue, &self.values);
+        let context = Context { queue, executable, values, arrays, first_iteration: 0 };
         // SAFETY: the caller's promise, and the output is the trial's own.
         (0..calls).try_for_each(|_| unsafe { self.stage.enqueue(context, ends, 0..self.items) })?;
         self.queue.finish()

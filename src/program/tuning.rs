@@ -185,7 +185,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let device = Device::builder().cache_folder(folder.path()).portable(true).open().unwrap();
         let program = Fft::<f32>::builder([64]).programs().unwrap().remove(0);
-        let (limits, for_many) = (device.limits(), program.first.request(false));
+        let (limits, for_many) = (device.limits(), program.first.first_stage().request(false));
         let store = |name: &str, group_size: usize| {
             let record = format!("clspectra tuning 1\naxis 64\nlaunch 8 0 0 0 1 {group_size} 0\n");
             device.store_record(name, record.as_bytes());
@@ -196,7 +196,8 @@ mod tests {
         let found = || {
             [true, false].map(|has_few_items| {
                 let variant = Variant { in_place: false, has_few_items };
-                let (_, plan) = program.request_and_stored_plan(&device, &program.first, variant);
+                let (_, plan) =
+                    program.request_and_stored_plan(&device, program.first.first_stage(), variant);
                 plan.map(|plan| plan.launches[0].geometries[0].group_size)
             })
         };

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::region::Held;
-use super::stage::{Parts, Source};
+use super::stage::{Context, Parts, Source};
 use super::values::{Reach, Slot};
 use super::{Program, Runner};
 use crate::engine::Span;
@@ -45,15 +45,17 @@ impl Program {
         {
             return Err(Error::invalid(format!("{name:?} is not the name of a C function")));
         }
-        let (stage, format) = (&mut self.first, self.options.precision.real());
+        let (Some(stage), format) = (self.first.only_stage(), self.options.precision.real()) else {
+            return Err(Error::invalid("only a plain transform can have callbacks"));
+        };
         let unindexed = Access::strided(format, vec![0; stage.request.shape.len()], 0);
         let plane =
             if side == Side::Input { Source::ImaginaryInput } else { Source::ImaginaryOutput };
-        let imaginary = is_planar.then(|| stage.add_operand(unindexed.clone(), plane));
+        let imaginary = is_planar.then(|| stage.operand(unindexed.clone(), plane));
         let user_data = user_data.map(|buffer| {
             let held = Held::whole(View::from(buffer).allocation().clone(), format);
             self.values.slots.push(Slot::holding(&held, Reach::Unknown));
-            stage.add_operand(unindexed, Source::Slot(self.values.slots.len() - 1))
+            stage.operand(unindexed, Source::Slot(self.values.slots.len() - 1))
         });
         let request = &mut stage.request;
         let access = if side == Side::Input { &mut request.input } else { &mut request.output };
@@ -76,8 +78,9 @@ impl Runner {
 
     /// The bytes of scratch that are enough for a call on its batch. This compiles for such calls.
     pub fn scratch_bytes(&self, in_place: bool) -> Result<usize> {
-        let (stage, items) = (&self.program.first, self.program.options.batch.unwrap_or(0));
-        let plan = &self.context(stage, in_place, Some(items))?.executable.plan;
+        let (stage, items) =
+            (self.program.first.first_stage(), self.program.options.batch.unwrap_or(0));
+        let plan = &self.executable(stage, in_place, Some(items))?.plan;
         Ok(plan.items_within(self.program.options.scratch_limit, items)? * plan.scratch_bytes())
     }
 
@@ -95,13 +98,15 @@ impl Runner {
         in_place: bool,
         scratch: Option<&Buffer<u8>>,
     ) -> Result<()> {
-        let (stage, items) = (&self.program.first, self.program.options.batch.unwrap_or(0));
+        let (stage, items) =
+            (self.program.first.first_stage(), self.program.options.batch.unwrap_or(0));
         let ends = sides.map(|planes| {
             let [first, imaginary] = planes.map(|plane| Span::from(&View::from(plane)));
             Parts { first, imaginary }
         });
-        let mut context = self.context(stage, in_place, Some(items))?;
-        context.queue = queue;
+        let (executable, values) = (self.executable(stage, in_place, Some(items))?, &*self.values);
+        let context = Context { queue, executable, values, arrays: &[], first_iteration: 0 };
+        let _claim = values.claim(ends[1].allocations());
         // SAFETY: the caller's promise.
         let run = || unsafe { stage.enqueue(context, ends, 0..items) };
         match scratch {

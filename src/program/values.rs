@@ -1,12 +1,13 @@
 //! The buffers and numbers of a program, which can change from run to run.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::region::{Borrowed, Held};
 use crate::Device;
+use crate::engine::table_of;
 use crate::error::{Error, Result};
-use crate::plan::{Format, Number};
-use crate::room::host_vec;
+use crate::plan::Format;
 use crate::runtime::{Access, Allocation, Claim};
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,8 @@ pub(crate) struct Slot {
     pub(super) len: usize,
     pub(crate) reach: Reach,
     pub(super) content: Content,
+    /// What errors call it.
+    pub(crate) name: Arc<str>,
 }
 
 /// How much of a buffer the kernels read.
@@ -31,7 +34,7 @@ pub(crate) enum Reach {
     Whole,
     /// So many elements for each item.
     PerItem(usize),
-    /// Custom code indexes it.
+    /// Custom code indexes it, or it holds indices. Either way its values matter.
     Unknown,
 }
 
@@ -55,9 +58,17 @@ pub(crate) enum Named {
 }
 
 impl Slot {
+    pub(super) fn new(format: Format, len: usize, reach: Reach, content: Content) -> Self {
+        Self { format, len, reach, content, name: "the buffer of a step".into() }
+    }
+
     pub(super) fn holding(buffer: &Held, reach: Reach) -> Self {
-        let content = Content::Buffer(buffer.clone());
-        Self { format: buffer.format, len: buffer.len, reach, content }
+        Self::new(buffer.format, buffer.len, reach, Content::Buffer(buffer.clone()))
+    }
+
+    /// Takes another buffer of its format.
+    pub(super) fn replace(&mut self, buffer: &Held) {
+        (self.len, self.content) = (buffer.len, Content::Buffer(buffer.clone()));
     }
 
     pub(super) fn buffer(&self) -> Result<Borrowed<'_>> {
@@ -81,17 +92,13 @@ impl Values {
 
     /// Puts the tables on `device`, and checks that it can read the buffers.
     pub(super) fn load(&mut self, device: &Device) -> Result<()> {
-        for Slot { format, content, .. } in &mut self.slots {
+        for Slot { format, content, name, .. } in &mut self.slots {
             device.limits().check_supports(format.number)?;
             if let Content::Table(values) = content {
-                let key = host_vec(values.iter().map(|value| value.to_bits()))?;
-                let table = match format.number {
-                    Number::F32 => device.table(key, || host_vec(values.iter().map(|&x| x as f32))),
-                    _ => device.table(key, || Ok(std::mem::take(values))),
-                };
-                *content = Content::Buffer(Held::whole(table?, *format));
+                let table = table_of(device, format.number, values)?;
+                *content = Content::Buffer(Held::whole(table, *format));
             } else if let Content::Buffer(buffer) = content {
-                device.queue().check_owns(&buffer.allocation, "the buffer of a step")?;
+                device.queue().check_owns(&buffer.allocation, name)?;
             }
         }
         Ok(())
@@ -99,21 +106,18 @@ impl Values {
 
     /// Sets every number called `name`.
     pub(super) fn set_scalar(&mut self, name: &str, value: f64) -> Result<()> {
-        for named in self.called(name)? {
-            let Named::Scalars { numbers, factor } = named else {
-                return Err(Error::invalid(format!("{name:?} is a buffer, not a number")));
-            };
-            self.scalars[numbers].fill(value * factor);
+        for named in self.called(name, false)? {
+            if let Named::Scalars { numbers, factor } = named {
+                self.scalars[numbers].fill(value * factor);
+            }
         }
         Ok(())
     }
 
     /// Replaces every buffer called `name`.
     pub(super) fn set_buffer(&mut self, name: &str, new: &Held) -> Result<()> {
-        for named in self.called(name)? {
-            let Named::Slot(number) = named else {
-                return Err(Error::invalid(format!("{name:?} is a number, not a buffer")));
-            };
+        for named in self.called(name, true)? {
+            let Named::Slot(number) = named else { continue };
             let (old, what) = (&mut self.slots[number], || format!("the buffer {name:?}"));
             if new.format != old.format {
                 let (what, new, old) = (what(), new.format, old.format);
@@ -123,7 +127,7 @@ impl Values {
             if !matches!(old.reach, Reach::PerItem(_)) && new.len != old.len {
                 return Err(Error::wrong_length(&what(), old.len, new.len));
             }
-            *old = Slot::holding(new, old.reach);
+            old.replace(new);
         }
         Ok(())
     }
@@ -136,7 +140,7 @@ impl Values {
                 && items.checked_mul(len) != Some(slot.len)
             {
                 let expected = format_args!("{len} for each of {items} items");
-                return Err(Error::wrong_length("the buffer of a step", expected, slot.len));
+                return Err(Error::wrong_length(&slot.name, expected, slot.len));
             }
         }
         Ok(())
@@ -153,23 +157,28 @@ impl Values {
     }
 
     pub(crate) fn check_apart_from(&self, output: Borrowed<'_>) -> Result<()> {
-        if self.slots.iter().flat_map(Slot::buffer).any(|buffer| buffer.overlaps(output)) {
-            return Err(Error::invalid(
-                "the output overlaps the buffer of a step: give the step a copy, or use `save`",
-            ));
-        }
-        Ok(())
+        let overlaps = |slot: &&Slot| slot.buffer().is_ok_and(|buffer| buffer.overlaps(output));
+        self.slots.iter().find(overlaps).map_or(Ok(()), |Slot { name, .. }| {
+            Err(Error::invalid(format!(
+                "the output overlaps {name}: give the step a copy, or use `save`"
+            )))
+        })
     }
 
-    fn called(&self, name: &str) -> Result<Vec<Named>> {
+    /// All that has this name, of which something must be a buffer, or else a number.
+    fn called(&self, name: &str, is_buffer: bool) -> Result<Vec<Named>> {
         let matches = self.names.iter().filter(|(other, _)| other == name);
         let found: Vec<Named> = matches.map(|(_, named)| named.clone()).collect();
-        if found.is_empty() {
-            let names: Vec<&String> = self.names.iter().map(|(name, _)| name).collect();
-            return Err(Error::invalid(format!(
-                "nothing in the pipeline is called {name:?}; its names are {names:?}"
-            )));
+        if found.iter().any(|named| matches!(named, Named::Slot(_)) == is_buffer) {
+            return Ok(found);
         }
-        Ok(found)
+        let names: Vec<&String> = self.names.iter().map(|(name, _)| name).collect();
+        Err(Error::invalid(match (found.is_empty(), is_buffer) {
+            (true, _) => {
+                format!("nothing in the pipeline is called {name:?}; its names are {names:?}")
+            }
+            (_, true) => format!("{name:?} is a number, not a buffer"),
+            (_, false) => format!("{name:?} is a buffer, not a number"),
+        }))
     }
 }

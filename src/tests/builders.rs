@@ -60,7 +60,8 @@ fn the_one_builder_keeps_what_the_planner_trusts() {
     cropped
         .transform(Forward, false, vec![Along { keep: Some(2..6), ..Along::new(0, 8) }])
         .unwrap();
-    assert_refused(cropped.transform(Forward, false, vec![Along::new(0, 8)]), "one length");
+    cropped.transform(Forward, false, vec![Along::new(0, 8)]).unwrap();
+    assert_eq!(cropped.finish(end(8)).unwrap().requests().len(), 2);
 }
 
 /// With two taps, the frames of the signal and of the results begin at the same places.

@@ -68,6 +68,15 @@ impl Grid {
         copies
     }
 
+    /// Each cell's term number `n`, from a grid for each position and the three numbers of its band.
+    pub fn of_band(terms: &[Self], bands: &[Self; 3], n: usize) -> Self {
+        let pick = |cell: usize| {
+            let [first, count, step] = bands.each_ref().map(|it| it.values[cell].re as usize);
+            if n < count { terms[first + n * step].values[cell] } else { Complex64::ZERO }
+        };
+        Self { lens: terms[0].lens.clone(), values: (0..terms[0].values.len()).map(pick).collect() }
+    }
+
     pub fn plus(mut self, other: Self) -> Self {
         self.values.iter_mut().zip(other.values).for_each(|(sum, term)| *sum += term);
         self
@@ -172,15 +181,20 @@ impl Memory {
             Verb::LoadImaginary => x.im = read(0),
             Verb::Multiply => *x *= Complex64::new(read(0), read(1)),
             Verb::Divide => *x /= Complex64::new(read(0), read(1)),
+            Verb::Add(factor) => *x += Complex64::new(read(0), read(1)) * scalar(factor),
+            Verb::LookUp(_) => *x = Complex64::new(read(0), read(1)) * x.re,
             Verb::Store => self.numbers.extend(parts.iter().copied().zip([x.re, x.im])),
             Verb::StoreImaginary => self.numbers.extend([(parts[0], x.im)]),
         }
     }
 }
 
+fn scalar(number: usize) -> f64 {
+    1.0 + 1.0 / (2 + number) as f64
+}
+
 /// Any function of one sample will do that tells the operations, and their scalars, apart.
 pub fn unary(unary: Unary, x: Complex64) -> Complex64 {
-    let scalar = |number: usize| 1.0 + 1.0 / (2 + number) as f64;
     match unary {
         Unary::Conjugate => x.conj(),
         Unary::RealPart => x.re.into(),
@@ -190,6 +204,9 @@ pub fn unary(unary: Unary, x: Complex64) -> Complex64 {
         Unary::Gain(first) => x * scalar(first),
         Unary::Offset(first) => x + scalar(first),
         Unary::Decibels(first) => (x.norm() + scalar(first)).ln().into(),
+        Unary::Clamp(first) => (x.re - scalar(first)).into(),
+        Unary::Threshold(first) => x / scalar(first),
+        Unary::UnitPhase => x / (1.0 + x.norm()),
     }
 }
 
@@ -292,9 +309,18 @@ impl PassRun<'_> {
         bounds: &[Bound],
         term: impl Fn(&mut Self, usize) -> Grid,
     ) -> Grid {
-        let weighed = (0..terms.positions.len()).map(|k| {
-            let (mut grid, weights) =
-                (term(self, k), moved(&terms.weights, (k * terms.weight_stride) as i64));
+        let all = Vec::from_iter((0..terms.positions.len()).map(|k| term(self, k)));
+        let bands = terms.bands.as_ref().map(|bands| {
+            [0, 1, 2].map(|field| {
+                let mut grid = Grid::zeros(&all[0].lens[1..]);
+                self.access(&mut grid, Verb::Load, &moved(bands, field), bounds);
+                grid
+            })
+        });
+        let weighed = (0..terms.most).map(|n| {
+            let mut grid =
+                bands.as_ref().map_or_else(|| all[n].clone(), |it| Grid::of_band(&all, it, n));
+            let weights = moved(&terms.weights, (n * terms.weight_stride) as i64);
             self.access(&mut grid, Verb::Multiply, &weights, bounds);
             grid
         });
@@ -304,6 +330,8 @@ impl PassRun<'_> {
     fn act(&mut self, grid: &mut Grid, action: &Action, bounds: &[Bound]) {
         if let Action::With(verb, place) = action {
             return self.access(grid, *verb, place, bounds);
+        } else if let Action::Custom { elements, .. } = action {
+            elements.iter().for_each(|it| self.access(&mut grid.clone(), Verb::Load, it, bounds));
         }
         grid.each(|cell, x| match *action {
             Action::Unary(function) => *x = unary(function, *x),

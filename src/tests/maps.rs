@@ -13,7 +13,9 @@ use crate::engine::parallel::map_in_parallel;
 use crate::plan::budget::Budget;
 use crate::plan::ir::cosine::Cosine;
 use crate::plan::ir::pass::Source;
-use crate::plan::ir::request::{Access, Along, Fusion, Operation, Pointwise, Request, Verb};
+use crate::plan::ir::request::{
+    Access, Along, Bands, Fusion, Operation, Pointwise, Request, SumAlong, Verb,
+};
 use crate::plan::schedule::Schedule;
 use crate::plan::{Limits, Plan, schedules};
 
@@ -89,25 +91,58 @@ impl Definition {
                     });
                 }
             }
-            Operation::SumAlong(ref sum) => {
-                let (terms, matrix) = (grid.clone(), &request.operands[sum.matrix]);
-                let weighed = (0..terms.lens[1 + sum.axis]).map(|term| {
-                    self.grid = terms.spread(1 + sum.axis, term, sum.len);
-                    let offset = (term * sum.term_stride) as i64;
-                    let weights = Access { offset, ..matrix.clone() };
-                    self.access(Verb::Multiply, Buffer::Operand(sum.matrix), &weights);
-                    self.grid.clone()
-                });
-                self.grid = weighed.reduce(Grid::plus).unwrap();
-            }
+            Operation::SumAlong(ref sum) => self.sum(request, sum),
             Operation::Pointwise(Pointwise::Unary(function)) => {
                 grid.each(|_, x| *x = unary(function, *x));
             }
             Operation::Pointwise(Pointwise::With(verb, number)) => {
                 self.access(verb, Buffer::Operand(number), &request.operands[number]);
             }
-            Operation::Pointwise(Pointwise::Complex | Pointwise::Custom(_)) => {}
+            Operation::Pointwise(Pointwise::Custom(ref custom)) => {
+                let unchanged = grid.clone();
+                for &(_, number) in &custom.elements {
+                    self.access(Verb::Load, Buffer::Operand(number), &request.operands[number]);
+                }
+                self.grid = unchanged;
+            }
+            Operation::Pointwise(Pointwise::Complex) => {}
         }
+    }
+
+    fn sum(&mut self, request: &Request, sum: &SumAlong) {
+        let (axis, len) = (1 + sum.axis, self.grid.lens[1 + sum.axis]);
+        let terms = Vec::from_iter((0..len).map(|term| self.grid.spread(axis, term, sum.len)));
+        let moved = |operand: usize, offset: usize| Access {
+            offset: offset as i64,
+            ..request.operands[operand].clone()
+        };
+        let bands = sum.bands.map(|Bands { operand, most_terms }| {
+            for result in 0..sum.len {
+                let (first, step) = (self.noise.usize(..len), self.noise.usize(1..3));
+                let count = self.noise.usize(..=most_terms.min((len - first).div_ceil(step)));
+                for (at, number) in (3 * result as i64..).zip([first, count, step]) {
+                    let place = (Buffer::Operand(operand), at);
+                    let number = *self.before.numbers.entry(place).or_insert(number as f64);
+                    self.after.numbers.insert(place, number);
+                }
+            }
+            [0, 1, 2].map(|field| {
+                self.grid = terms[0].clone();
+                self.access(Verb::Load, Buffer::Operand(operand), &moved(operand, field));
+                self.grid.clone()
+            })
+        });
+        let weighed = (0..sum.bands.map_or(len, |bands| bands.most_terms)).map(|n| {
+            self.grid =
+                bands.as_ref().map_or_else(|| terms[n].clone(), |it| Grid::of_band(&terms, it, n));
+            self.access(
+                Verb::Multiply,
+                Buffer::Operand(sum.matrix),
+                &moved(sum.matrix, n * sum.term_stride),
+            );
+            self.grid.clone()
+        });
+        self.grid = weighed.reduce(Grid::plus).unwrap();
     }
 
     fn access(&mut self, verb: Verb, buffer: Buffer, access: &Access) {
@@ -125,7 +160,7 @@ impl Definition {
     }
 }
 
-fn check(request: &Request, schedule: &Schedule) {
+pub fn check(request: &Request, schedule: &Schedule) {
     let Definition { before, after, .. } = Definition::of(request);
     let mut memory = before.clone();
     interpreter::run(request, schedule, &mut memory);
@@ -171,7 +206,7 @@ fn check_all(
     assert!(failures.is_empty(), "{failures:#?}");
 }
 
-fn tiny() -> Limits {
+pub fn tiny() -> Limits {
     devices().into_iter().find(|(name, _)| *name == "tiny").unwrap().1
 }
 
@@ -213,7 +248,8 @@ fn cosine_plans_meet_their_definitions_at_every_length() {
 #[test]
 fn so_do_drawn_pipelines_with_cosine_transforms() {
     map_in_parallel((0..60).collect(), |seed: usize| {
-        let request = cases::drawn_cosines(seed as u64).requests().remove(0);
+        let mut requests = cases::drawn_cosines(seed as u64).requests();
+        let request = requests.remove(seed % requests.len());
         let in_place = seed.is_multiple_of(3) && request.input == request.output;
         let request = Request { in_place, ..request };
         let limits =

@@ -9,7 +9,7 @@ pub(crate) mod dct;
 mod fitting;
 mod interpreter;
 mod layers;
-mod maps;
+pub(crate) mod maps;
 mod snapshots;
 mod sums;
 
@@ -20,7 +20,7 @@ use crate::plan::Limits;
 use crate::plan::hardware::known;
 
 /// A device for each way of planning.
-fn devices() -> [(&'static str, Limits); 5] {
+pub(crate) fn devices() -> [(&'static str, Limits); 5] {
     let h100 = Limits::of(&known::h100());
     [
         ("nvidia", Limits { local_memory: 227 << 10, ..h100.clone() }),

@@ -118,7 +118,7 @@ fn place_text(place: &Place) -> String {
 }
 
 fn sum_text(terms: &Terms) -> String {
-    format!("sum of {} on {} by {}", terms.positions.len(), terms.digit, place_text(&terms.weights))
+    format!("sum of {} on {} by {}", terms.most, terms.digit, place_text(&terms.weights))
 }
 
 fn step_text(step: &Step) -> String {

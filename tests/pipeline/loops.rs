@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use bytemuck::cast_slice;
 use clspectra::{Complex32, Complex64, CustomStep, Device, ErrorKind, Pipeline, PipelineBuilder};
 
-use crate::{ENVIRONMENT, assert_close, assert_refused, device, error, noise, options, run};
+use crate::{ENVIRONMENT, assert_close, assert_refused, device, error, noise, options, real, run};
 
 /// A step that moves a square image right by a pixel.
 pub fn moving(device: &Device, side: usize) -> PipelineBuilder<f32> {
@@ -83,6 +83,34 @@ fn a_watched_loop_counts_its_iterations_and_can_stop() {
         let result = pipeline.run_watched(&mut data, every, |_, _| Ok(ControlFlow::Continue(())));
         assert_refused(result, ErrorKind::InvalidArgument, "a watched run needs");
     }
+}
+
+#[test]
+fn a_loop_carries_several_fields() {
+    // Fibonacci's numbers, with the earlier one in a saved array of another shape.
+    let start =
+        real([2]).save("later").mean_along([0]).save("earlier").load("later").begin_repeat();
+    let turn = start.save("later").add("earlier").save("next").load("later").mean_along([0]);
+    let numbers = turn.save("earlier").load("next").repeat(10);
+    assert_eq!(run::<_, f32>(&numbers, &[1.0_f32, 1.0, 2.0, 2.0]), [144.0, 144.0, 288.0, 288.0]);
+}
+
+#[test]
+fn a_loop_of_several_stages_can_be_watched() {
+    let device = device();
+    let count = CustomStep::new("x.x += iteration;");
+    // The two fields of the data change places, and the first gains the iteration's number.
+    let first = real([2]).save("both").crop(0, 0..1).save("first").load("both").crop(0, 1..2);
+    // SAFETY: the code has no buffers.
+    let pipeline =
+        unsafe { first.custom(count) }.append(0, "first").repeat(5).build(&device).unwrap();
+    let (mut data, mut seen) = (device.upload(&[100.0_f32, 200.0]).unwrap(), Vec::new());
+    let done = pipeline.run_watched(&mut data, 2, |_, data| {
+        seen.push(data.to_vec()?);
+        Ok(ControlFlow::Continue(()))
+    });
+    assert_eq!(done.unwrap(), 5);
+    assert_eq!(seen, [[101.0, 200.0], [104.0, 202.0], [206.0, 104.0]]);
 }
 
 #[test]

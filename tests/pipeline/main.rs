@@ -1,5 +1,6 @@
 //! Pipelines and convolutions on a device, through the public API.
 
+mod arithmetic;
 mod convolution;
 mod extremes;
 #[path = "../support/grid.rs"]
@@ -10,13 +11,15 @@ mod loops;
 mod planning;
 mod reductions;
 mod refusals;
+mod shapes;
+mod signals;
 mod streams;
 mod threads;
 
 use std::ffi::OsString;
 use std::sync::LazyLock;
 
-use clspectra::{Device, DeviceBuilder, Element, Error, ErrorKind, PipelineBuilder};
+use clspectra::{Device, DeviceBuilder, Element, Error, ErrorKind, Pipeline, PipelineBuilder};
 use fastrand::Rng;
 
 /// From before the first call to OpenCL: Khronos's loader cuts `OCL_ICD_FILENAMES` short in place.
@@ -31,6 +34,10 @@ fn options() -> DeviceBuilder {
 
 fn device() -> Device {
     options().open().expect("the tests need an OpenCL device")
+}
+
+fn real(shape: impl AsRef<[usize]>) -> PipelineBuilder<f32> {
+    Pipeline::builder(shape).input::<f32>()
 }
 
 /// Builds a pipeline and runs it once on buffers.

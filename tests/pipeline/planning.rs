@@ -1,6 +1,6 @@
 //! Memory, measurements and descriptions.
 
-use clspectra::{Convolution, Device, Pipeline, Window};
+use clspectra::{Convolution, Device, Pipeline, PipelineBuilder, Window};
 
 use crate::{assert_close, device, noise};
 
@@ -19,6 +19,10 @@ fn a_pipeline_knows_its_memory_before_it_is_built() {
         saved.scratch_limit(3 * item_bytes).peak_memory(&device, 10).unwrap(),
         3 * item_bytes
     );
+
+    // Each shift before another ends a stage, and two arrays take turns between the stages.
+    let staged = (0..6).fold(plain.clone(), |steps, _| steps.shift());
+    assert_eq!(staged.peak_memory(&device, 10).unwrap(), 2 * 10 * item_bytes);
 
     // Ten frames, and totals of two numbers for each of two rows and for the open one, twice.
     assert_eq!(plain.mean_every(5).peak_memory(&device, 10).unwrap(), (10 + 2 * 4) * item_bytes);
@@ -55,6 +59,29 @@ fn a_measured_pipeline_is_right_and_is_kept() {
 }
 
 #[test]
+fn stages_are_measured_on_arrays_of_their_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let samples = Pipeline::<f32>::builder([4]).input::<f32>().save("x");
+    let steps = samples.multiply_matrix(0, [[0.0, 1.0, 0.0, 1.0]]).add("x").output::<i8>();
+    let mut output = [0_i8; 4];
+    let measured = steps.measure().build(&caching_device(&folder)).unwrap();
+    measured.run_host(&[1.0_f32, 2.0, 3.0, 4.0], &mut output).unwrap();
+    assert_eq!(output, [7, 8, 9, 10]);
+}
+
+#[test]
+fn sums_along_an_axis_cost_no_pass() {
+    let device = device();
+    let passes = |steps: PipelineBuilder<f32>| steps.build(&device).unwrap().describe().passes();
+    let prototype = device.zeros::<f32>(4 * 64).unwrap();
+    let bank = Pipeline::builder([4, 64]).hop(1).multiply(&prototype).sum_along([0]);
+    assert_eq!(passes(bank.axes([1]).forward()), 1);
+    let spectrum = Pipeline::builder([64]).input::<f32>().forward_real();
+    assert_eq!(passes(spectrum.clone().power().multiply_matrix(0, [[1.0; 33]; 5])), 1);
+    assert_eq!(passes(spectrum.resample_spectrum([48]).inverse_real().crop(0, 3..40)), 1);
+}
+
+#[test]
 fn a_measured_convolution_is_right_and_is_kept() {
     let folder = tempfile::tempdir().unwrap();
     let (device, signal) = (caching_device(&folder), noise(3, 1));
@@ -76,5 +103,5 @@ fn a_description_names_the_steps_and_gives_the_sources() {
     let text = description.to_string();
     assert!(text.starts_with("pass 1: input to output, steps [forward_real, magnitude]"), "{text}");
     let [pass, reduction] = &description.sources()[..] else { panic!("{text}") };
-    assert!(pass.contains("void run(") && reduction.contains("void sum("));
+    assert!(pass.contains("void run(") && reduction.contains("void shorten("));
 }

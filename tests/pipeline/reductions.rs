@@ -1,12 +1,8 @@
 //! Means and maxima over frames, sums and peaks, and Welch's spectrum.
 
-use clspectra::{Complex32, HostOptions, Pipeline, PipelineBuilder, Window};
+use clspectra::{Complex32, HostOptions, Pipeline, Window};
 
-use crate::{assert_close, device, noise, run};
-
-fn real(shape: impl AsRef<[usize]>) -> PipelineBuilder<f32> {
-    Pipeline::builder(shape).input::<f32>()
-}
+use crate::{assert_close, device, noise, real, run};
 
 /// `scipy.signal.welch(x, fs=50, detrend=False, ...)` of this signal gave the expected values.
 fn signal() -> Vec<f32> {
@@ -135,4 +131,68 @@ fn a_half_spectrum_can_be_shifted_before_its_power_is_taken() {
     let mut expected: Vec<f32> = run(&spectrum.clone().power_spectrum(), &samples);
     expected.rotate_left(3);
     assert_close(&run::<_, f32>(&spectrum.shift().power_spectrum(), &samples), &expected, 1e-6);
+}
+
+#[test]
+fn reductions_along_axes_keep_those_with_length_one() {
+    let (shape, values) = ([3, 70, 5], noise(2 * 3 * 70 * 5, 7));
+    let index = |at: usize| [at / 1050, at / 350 % 3, at / 5 % 70, at % 5];
+    for axes in [&[1][..], &[2], &[2, 0], &[0, 1]] {
+        let mut groups = std::collections::BTreeMap::<_, Vec<f64>>::new();
+        for (at, &value) in values.iter().enumerate() {
+            let mut kept = index(at);
+            axes.iter().for_each(|axis| kept[1 + axis] = 0);
+            groups.entry(kept).or_default().push(value.into());
+        }
+        let each =
+            |combine: fn(&[f64]) -> f64| Vec::from_iter(groups.values().map(|it| combine(it)));
+        let means = each(|group| group.iter().sum::<f64>() / group.len() as f64);
+        assert_close(&run::<_, f32>(&real(shape).mean_along(axes), &values), &means, 3e-7);
+        let maxima = each(|group| group.iter().copied().fold(f64::MIN, f64::max));
+        assert_close(&run::<_, f32>(&real(shape).max_along(axes), &values), &maxima, 0.0);
+    }
+    assert_eq!(real(shape).sum_along([2, 0]).output_shape().unwrap(), [1, 70, 1]);
+}
+
+#[test]
+fn a_long_sum_along_an_axis_loses_no_digits() {
+    let sums: Vec<f32> = run(&real([1 << 19, 2]).sum_along([0]), &[0.1_f32, -0.3].repeat(1 << 19));
+    assert_close(&sums, &[0.1_f32, -0.3].map(|x| f64::from(x) * f64::from(1 << 19)), 1e-7);
+}
+
+#[test]
+fn a_refined_peak_is_the_top_of_a_paraboloid() {
+    let tops = [[2.25, 70.5, 7.0], [0.75, 3.125, -2.0]];
+    // Two channels, which lie between the axes of the peak.
+    let value = |at: usize| {
+        let ([y, x, height], row, column) =
+            (tops[at / 90 % 2], (at / 180) as f32, (at % 90) as f32);
+        height - (row - y).powi(2) - 2.0 * (column - x).powi(2)
+    };
+    let (steps, values) = (real([5, 2, 90]), Vec::from_iter((0..900).map(value)));
+    assert_eq!(steps.clone().refined_peak([0, 2]).output_shape().unwrap(), [2, 3]);
+    assert_eq!(run::<_, f32>(&steps.clone().refined_peak([0, 2]), &values), tops.concat());
+    let swapped = tops.map(|[y, x, height]| [x, y, height]);
+    assert_eq!(run::<_, f32>(&steps.refined_peak([2, 0]), &values), swapped.concat());
+}
+
+#[test]
+fn a_peak_at_an_end_is_refined_only_on_a_periodic_axis() {
+    let at_the_end = [4.0_f32, 1.0, 0.0, 3.0];
+    assert_eq!(run::<_, f32>(&real([4]).refined_peak([0]), &at_the_end), [0.0, 4.0]);
+    let periodic = real([4]).forward_real().inverse_real().refined_peak([0]);
+    assert_close(&run::<_, f32>(&periodic, &at_the_end), &[-0.25, 4.125], 1e-6);
+
+    let odd = [[0.0, 1.0, f32::NEG_INFINITY], [2.0; 3], [0.0, f32::NAN, 1.0]];
+    let peaks: Vec<f32> = run(&real([3]).refined_peak([0]), odd.as_flattened());
+    assert!(peaks[..5] == [1.0, 1.0, 0.0, 2.0, 1.0] && peaks[5].is_nan(), "{peaks:?}");
+}
+
+#[test]
+fn cross_products_pair_each_channel_with_each() {
+    let (a, b) = (Complex32::new(1.0, 2.0), Complex32::new(3.0, -1.0));
+    let means = Pipeline::builder([2]).cross_products(0).mean_every(2);
+    assert_eq!(means.output_shape().unwrap(), [2, 2]);
+    let expected = [a * a.conj(), a * b.conj(), b * a.conj(), b * b.conj()].map(|z| z * 5.0);
+    assert_eq!(run::<_, Complex32>(&means, &[a, b, a * 3.0, b * 3.0]), expected);
 }

@@ -41,7 +41,9 @@ fn a_host_stream_gives_the_results_of_the_whole_signal() {
     let overlapping = items.clone().hop(8).window(Window::Hann).forward_real().power_density(50.0);
     let means = overlapping.clone().mean_every(37).power_decibels(-99.0);
     let with_gaps = Pipeline::<f32>::builder([5]).input::<f32>().hop(13);
-    for builder in [items.sum(), overlapping, means, with_gaps] {
+    let rebuilt = items.clone().hop(4).weighted_overlap_add(Window::Hann, 4);
+    let bank = Pipeline::<f32>::builder([4, 8]).input::<f32>().hop(1).sum_along([0]);
+    for builder in [items.sum(), overlapping, means, with_gaps, rebuilt, bank] {
         let (whole, pipeline) = (run::<_, f32>(&builder, &signal), builder.build(&device).unwrap());
         for (block_items, depth) in [(1, 1), (3, 3), (40, 2)] {
             let mut stream = pipeline.host_stream::<f32, f32>(block_items, depth).unwrap();
@@ -101,5 +103,9 @@ fn each_chunk_of_a_slice_meets_its_own_part_of_a_buffer() {
     let expected: Vec<f32> = items.iter().zip(&factors).flat_map(|(x, y)| [x * y, 0.0]).collect();
     assert_close(bytemuck::cast_slice::<_, f32>(&output), &expected, 0.0);
     let fewer = pipeline.run_host(&items[6..], &mut output[6..]);
-    assert_refused(fewer, ErrorKind::WrongLength, "6 for each of 99 items");
+    assert_refused(
+        fewer,
+        ErrorKind::WrongLength,
+        "step 1 (`multiply`) has 600 elements, expected 6 for each of 99 items",
+    );
 }

@@ -2,7 +2,7 @@
 
 mod steps;
 
-use clspectra::bindings::{Runner, program_of};
+use clspectra::bindings::{Runner, runner_of};
 use pyo3::prelude::*;
 use steps::{Step, Value};
 
@@ -47,7 +47,7 @@ impl Pipeline {
                     }
                     builder = step.add_to(builder, device)?;
                 }
-                Ok(program_of(&builder)?.load(device)?)
+                Ok(runner_of(builder.build(device)?))
             })
         })?;
         Ok(Self { output: runner.output(), work: (device.clone(), runner).into(), operand_shapes })

@@ -31,8 +31,11 @@ impl Lister<'_> {
         };
         // A relay in place has equal places, of which only the outer two are transient.
         let is_transient = self.context.transient_places.iter().any(|it| std::ptr::eq(*it, place));
+        let is_rounded = verb.writes() && format.number.is_integer();
         let format = match (format.is_complex, format.number == Number::F16) {
             _ if lattice.is_some() => "LATTICE",
+            (true, _) if is_rounded => "COMPLEX_INTEGER",
+            (false, _) if is_rounded => "INTEGER",
             (true, _) if is_transient => "TRANSIENT",
             (false, _) if is_transient => "TRANSIENT_REAL",
             (false, false) => "REAL",

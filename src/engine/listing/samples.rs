@@ -5,7 +5,7 @@ use crate::engine::text::{joined, literal};
 use crate::plan::ir::cells::BATCH;
 use crate::plan::ir::map::{Bound, Map};
 use crate::plan::ir::pass::{Action, Place, Side, Source};
-use crate::plan::ir::request::{Custom, Unary, Verb};
+use crate::plan::ir::request::{Access, Custom, Unary, Verb};
 use crate::plan::kernel::deals::Holding;
 
 /// Up to here a scalar has the same name in every kernel of a plan. Of the later ones a kernel takes
@@ -93,16 +93,20 @@ impl Lister<'_> {
                     (Verb::Multiply, false) => "SCALE_BY",
                     (Verb::Divide, true) => "DIVIDE",
                     (Verb::Divide, false) => "SHRINK_BY",
+                    (Verb::Add(_), _) => "ADD",
+                    (Verb::LookUp(_), _) => "LOOK_UP",
                     (Verb::LoadImaginary, _) => "LOAD_IMAGINARY",
                     (Verb::StoreImaginary, _) => "STORE_IMAGINARY",
                 };
                 self.with_place(name, *verb, place, bounds, holding)
             }
-            Action::Custom { custom, indices, iteration } => {
+            Action::Custom { custom, indices, elements, iteration } => {
                 let site = self.site(bounds, true, holding);
                 let first_map = self.listing.maps.len();
                 indices.iter().for_each(|index| _ = self.map(index, 0, holding));
-                let function = self.custom(custom, *iteration);
+                let read = |it| format!(", READ({}, point)", self.place(Verb::Load, it, holding));
+                let elements: String = elements.iter().map(read).collect();
+                let function = self.custom(custom, *iteration, &elements);
                 call("CUSTOM", &[&site, &first_map, &indices.len(), &"x", &"index", &function])
             }
         }
@@ -116,9 +120,12 @@ impl Lister<'_> {
             Unary::Magnitude => return call("MAGNITUDE", &[&site]),
             Unary::Power => return call("POWER", &[&site]),
             Unary::Phase => return call("PHASE", &[&site]),
+            Unary::UnitPhase => return call("UNIT_PHASE", &[&site]),
             Unary::Gain(first) => ("GAIN", first, 2),
             Unary::Offset(first) => ("OFFSET", first, 2),
             Unary::Decibels(first) => ("DECIBELS", first, 1),
+            Unary::Clamp(first) => ("CLAMP", first, 2),
+            Unary::Threshold(first) => ("THRESHOLD", first, 1),
         };
         let scalars =
             (first..first + count).map(|number| format!("scalar_{}", self.scalar(number)));
@@ -133,23 +140,21 @@ impl Lister<'_> {
         intern(&mut self.listing.scalars, number)
     }
 
-    /// The call of the function that holds the caller's code.
-    fn custom(&mut self, custom: &Custom, iteration: u64) -> String {
-        let bind = |&(_, operand): &(String, usize)| {
-            let format = self.context.request.operands[operand].format;
-            let (source, distance, is_written, framed_rank) =
-                (Source::Operand(operand), 0, false, None);
-            intern(
-                &mut self.listing.buffers,
-                Binding { source, format, distance, is_written, framed_rank },
-            )
-        };
-        let buffers: Vec<usize> = custom.buffers.iter().map(bind).collect();
-        let named: String = buffers.iter().map(|n| format!(", buffer_{n}")).collect();
+    /// The call of the function that holds the caller's code, which ends with these `elements`.
+    fn custom(&mut self, custom: &Custom, iteration: u64, elements: &str) -> String {
+        let (mut buffers, mut pointers) = (Vec::new(), String::new());
+        for &(_, operand) in &custom.buffers {
+            let Access { format, distance, .. } = self.context.request.operands[operand];
+            let (source, is_written, framed_rank) = (Source::Operand(operand), false, None);
+            let binding = Binding { source, format, distance, is_written, framed_rank };
+            let buffer = intern(&mut self.listing.buffers, binding);
+            pointers += &format!(", buffer_{buffer} + index[0] * {distance}");
+            buffers.push(buffer);
+        }
         custom.scalars.clone().for_each(|number| _ = self.scalar(number));
         let number = intern(&mut self.listing.customs, (custom.clone(), buffers));
         format!(
-            "custom_{number}(x, first_item + index[0], &index[1], first_iteration + {iteration}, scalars{named})"
+            "custom_{number}(x, first_item + index[0], &index[1], first_iteration + {iteration}, scalars{pointers}{elements})"
         )
     }
 
@@ -162,6 +167,13 @@ impl Lister<'_> {
         holding: Holding,
     ) -> String {
         let site = self.site(bounds, !matches!(place.source, Source::Table(_)), holding);
-        call(name, &[&site, &self.place(verb, place, holding)])
+        let place = self.place(verb, place, holding);
+        match verb {
+            Verb::Add(factor) => {
+                call(name, &[&site, &place, &format_args!("scalar_{}", self.scalar(factor))])
+            }
+            Verb::LookUp(entries) => call(name, &[&site, &place, &(entries - 1)]),
+            _ => call(name, &[&site, &place]),
+        }
     }
 }

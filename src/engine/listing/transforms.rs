@@ -1,6 +1,7 @@
 //! Lists the steps that mix points: stages, exchanges and sums.
 
 use super::{Lister, PassContext, call};
+use crate::engine::text::joined;
 use crate::plan::ir::cells::BATCH;
 use crate::plan::ir::map::Form;
 use crate::plan::ir::pairs::Pairs;
@@ -116,8 +117,15 @@ impl Lister<'_> {
 
     /// The last arguments of a sum.
     pub(super) fn terms(&mut self, terms: &Terms, holding: Holding) -> String {
-        let (count, stride) = (terms.positions.len(), terms.weight_stride);
-        self.reach(&terms.weights.map, count as u64 * stride as u64, holding);
-        format!("{count}, {}, {stride}", self.place(Verb::Multiply, &terms.weights, holding))
+        let stride = terms.weight_stride;
+        self.reach(&terms.weights.map, terms.most as u64 * stride as u64, holding);
+        let band = match &terms.bands {
+            None => format!("0, {}, 1", terms.most),
+            Some(bands) => {
+                let place = self.place(Verb::Load, bands, holding);
+                joined((0..3).map(|field| format!("BAND({place}, point, {field})")))
+            }
+        };
+        format!("{band}, {}, {stride}", self.place(Verb::Multiply, &terms.weights, holding))
     }
 }

@@ -1,20 +1,24 @@
 //! Fused pipelines against unfused ones, and both against a model on the host.
 
+mod chains;
 mod chosen;
+mod data;
 mod memory;
 mod model;
 mod random;
+
+use std::marker::PhantomData;
 
 use fastrand::Rng;
 use rayon::prelude::*;
 
 use super::PipelineBuilder;
-use super::compose::Composer;
 use super::step::{Recipe, Step};
-use crate::plan::ir::request::{Fusion, Precision};
+use crate::plan::ir::request::Fusion;
 use crate::plan::{Format, Number};
-use crate::program::{End, Held, Options, Program, Runner};
+use crate::program::{End, Held, Options};
 use crate::{Complex64, Device};
+use data::Data;
 use memory::{download, upload};
 use model::Model;
 
@@ -61,21 +65,19 @@ impl Case {
     fn run(&self, fusion: Fusion) -> Vec<Complex64> {
         let recipe =
             Recipe { options: Options { fusion, ..self.recipe.options }, ..self.recipe.clone() };
-        let program = Composer::run(&recipe).and_then(Composer::finish);
-        let runner = program.and_then(|program| Runner::new(&self.device, program));
-        let runner = runner.unwrap_or_else(|error| panic!("{self:?}: {error}"));
-        let Program { input: from, output: to, first, .. } = &*runner.program;
-        let (sources, targets) = (self.addresses(from), self.addresses(to));
-        let (format, rng) = (first.request.input.format, &mut Rng::with_seed(1));
-        let input =
-            self.arrays(format, recipe.input.is_planar, &sources, f64::NAN, || sample(rng, format));
+        let pipeline = PipelineBuilder::<f32> { recipe: recipe.clone(), scalar: PhantomData }
+            .build(&self.device);
+        let runner = pipeline.unwrap_or_else(|error| panic!("{self:?}: {error}")).runner;
+        let (from, to) = (&runner.program.input, &runner.program.output);
+        let targets = addresses(to, runner.program.output_items(self.items));
+        let (input, sources) = self.input(from);
         let given = gathered(&input, &sources);
         let output = if self.in_place {
             runner.run_in_place(input[0].borrowed()).unwrap();
             input
         } else {
-            let format = first.request.output.format;
-            let output = self.arrays(format, recipe.output.is_planar, &targets, GUARD, || f64::NAN);
+            let output =
+                self.arrays(to.format, recipe.output.is_planar, &targets, GUARD, || f64::NAN);
             let [from, to] =
                 [&input, &output].map(|it| Vec::from_iter(it.iter().map(Held::borrowed)));
             runner.run(&from, &to).unwrap();
@@ -87,24 +89,30 @@ impl Case {
             output
         };
 
-        let is_real = !format.is_complex && !recipe.input.is_planar;
-        let items = given.chunks(from.array.len()).enumerate();
-        let expected: Vec<Complex64> = items
-            .flat_map(|(item, x)| Model::run(&recipe, item, x.to_vec(), is_real).values)
-            .collect();
+        let expected = self.modelled(from, &given, 0.0);
         let actual = gathered(&output, &targets);
         let what = format!("{fusion:?} against the model\n{}\n", runner.description);
         self.assert_close(&what, &actual, &expected);
         actual
     }
 
-    fn addresses(&self, end: &End) -> Vec<usize> {
-        let (shape, layout) = (&end.array.shape, &end.array.layout);
-        let axes =
-            [(&self.items, &layout.distance)].into_iter().chain(shape.iter().zip(&layout.strides));
-        axes.fold(vec![layout.offset], |outer, (&len, &stride)| {
-            outer.iter().flat_map(|start| (0..len).map(move |i| start + i * stride)).collect()
-        })
+    /// The input's arrays, and where each item's elements lie in them.
+    fn input(&self, end: &End) -> (Vec<Held>, Vec<usize>) {
+        let (sources, rng) = (addresses(end, self.items), &mut Rng::with_seed(1));
+        (
+            self.arrays(end.format, end.is_planar, &sources, f64::NAN, || sample(rng, end.format)),
+            sources,
+        )
+    }
+
+    /// The output for these elements of the input, if each step errs by about `rounding`.
+    fn modelled(&self, end: &End, given: &[Complex64], rounding: f64) -> Vec<Complex64> {
+        let is_real = !end.format.is_complex && !end.is_planar;
+        let item =
+            |values: &[Complex64]| Data::new(self.recipe.shape.clone(), values.to_vec(), is_real);
+        let items =
+            Model::run(&self.recipe, given.chunks(end.array.len()).map(item).collect(), rounding);
+        items.into_iter().flat_map(|item| item.values).collect()
     }
 
     /// One array or two, with `number`s at `addresses` and `gap` elsewhere.
@@ -124,24 +132,41 @@ impl Case {
         (0..=u8::from(is_planar)).map(array).collect()
     }
 
+    fn epsilon(&self) -> f64 {
+        self.recipe.options.precision.number().epsilon()
+    }
+
     /// Allows each step a few roundings.
-    fn assert_close(&self, what: &str, actual: &[Complex64], expected: &[Complex64]) {
+    fn bound(&self) -> f64 {
         let steps = self.recipe.steps.iter().fold(1, |steps, step| match step {
             Step::Repeat(count) => steps * count,
             _ => steps + 1,
         });
-        let is_double = self.recipe.options.precision == Precision::Double;
-        let mut bound =
-            3.0 * steps as f64 * if is_double { f64::EPSILON } else { f32::EPSILON.into() };
-        if self.recipe.output.format.is_some_and(|format| format.number == Number::F16) {
-            bound += f64::from(crate::f16::EPSILON) / 2.0;
-        }
-        assert_eq!(actual.len(), expected.len());
-        let difference: f64 = actual.iter().zip(expected).map(|(a, b)| (a - b).norm_sqr()).sum();
-        let size: f64 = expected.iter().map(Complex64::norm_sqr).sum();
-        let error = (difference / size.max(f64::MIN_POSITIVE)).sqrt();
+        let is_half = self.recipe.output.format.is_some_and(|format| format.number == Number::F16);
+        3.0 * steps as f64 * self.epsilon()
+            + if is_half { Number::F16.epsilon() / 2.0 } else { 0.0 }
+    }
+
+    fn assert_close(&self, what: &str, actual: &[Complex64], expected: &[Complex64]) {
+        let (error, bound) = (error(actual, expected), self.bound());
         assert!(error <= bound, "{}, {what}: {error:.1e} > {bound:.1e} in {self:?}", self.name);
     }
+}
+
+/// The relative L2 error.
+fn error(actual: &[Complex64], expected: &[Complex64]) -> f64 {
+    assert_eq!(actual.len(), expected.len());
+    let difference: f64 = actual.iter().zip(expected).map(|(a, b)| (a - b).norm_sqr()).sum();
+    let size: f64 = expected.iter().map(Complex64::norm_sqr).sum();
+    (difference / size.max(f64::MIN_POSITIVE)).sqrt()
+}
+
+fn addresses(end: &End, items: usize) -> Vec<usize> {
+    let (shape, layout) = (&end.array.shape, &end.array.layout);
+    let axes = [(&items, &layout.distance)].into_iter().chain(shape.iter().zip(&layout.strides));
+    axes.fold(vec![layout.offset], |outer, (&len, &stride)| {
+        outer.iter().flat_map(|start| (0..len).map(move |i| start + i * stride)).collect()
+    })
 }
 
 /// Integers take their whole range, and the others lie between -1 and 1.

@@ -14,7 +14,7 @@ use crate::{Complex64, Device, Layout, Norm, Pipeline, PipelineBuilder, Window};
 
 type Builder = PipelineBuilder<f32>;
 
-fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Clone>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())].clone()
 }
 
@@ -26,7 +26,7 @@ pub fn operand(rng: &mut Rng, device: &Device, len: usize, is_complex: bool) -> 
     };
     let values: Vec<Complex64> = (0..len).map(value).collect();
     let format = Format { number: pick(rng, &[Number::F32, Number::F32, Number::F16]), is_complex };
-    Operand(Origin::Buffer(upload(device, format, &values)))
+    Operand(Origin::Buffer(upload(device, format, &values), None))
 }
 
 fn random_len(rng: &mut Rng, most: usize) -> usize {
@@ -39,7 +39,7 @@ fn random_len(rng: &mut Rng, most: usize) -> usize {
 }
 
 /// Nests the axes in a random order, with gaps.
-fn random_layout(rng: &mut Rng, shape: &[usize]) -> Layout {
+pub fn random_layout(rng: &mut Rng, shape: &[usize]) -> Layout {
     let (mut order, mut strides) = (Vec::from_iter(0..shape.len()), vec![0; shape.len()]);
     rng.shuffle(&mut order);
     let mut stride = pick(rng, &[1, 1, 2]);
@@ -208,8 +208,11 @@ fn random_case(seed: u64) -> Case {
 fn every_pipeline_gets_a_plan() {
     (0..300).into_par_iter().for_each(|seed| {
         let Case { device, recipe, in_place, .. } = random_case(seed);
-        let request = Composer::run(&recipe).and_then(Composer::finish).unwrap().first.request;
-        for fusion in [Fusion::Full, Fusion::None] {
+        let requests = Composer::run(&recipe).and_then(Composer::finish).unwrap().requests();
+        let in_place = in_place && requests.len() == 1;
+        for (request, fusion) in
+            requests.iter().flat_map(|it| [(it, Fusion::Full), (it, Fusion::None)])
+        {
             let request = Request { fusion, in_place, ..request.clone() };
             assert!(Plan::new(&request, device.limits()).is_ok(), "seed {seed}: {request:?}");
         }
@@ -245,7 +248,7 @@ fn cosine_transforms_combine_with_other_steps() {
 }
 
 /// `CLSPECTRA_TEST_SEEDS=100..120` chooses other cases.
-fn seeds() -> impl ParallelIterator<Item = u64> {
+pub fn seeds() -> impl ParallelIterator<Item = u64> {
     let seeds = std::env::var("CLSPECTRA_TEST_SEEDS").unwrap_or_else(|_| "0..300".into());
     let (first, end) = seeds.split_once("..").unwrap();
     (first.parse::<u32>().unwrap()..end.parse().unwrap())

@@ -26,6 +26,10 @@ impl Number {
         }
     }
 
+    pub(crate) fn is_integer(self) -> bool {
+        !matches!(self, Self::F16 | Self::F32 | Self::F64)
+    }
+
     /// Of a float: the gap between 1 and the next number.
     pub(crate) fn epsilon(self) -> f64 {
         match self {

@@ -100,16 +100,11 @@ impl Pass {
 
     /// Every place in memory that the pass touches, with what it does there.
     pub(crate) fn places(&self) -> impl Iterator<Item = (Verb, &Place)> {
-        let operands = self.steps.iter().filter_map(|step| match step {
-            Step::Sample(Action::With(verb, place), _) => Some((*verb, place)),
-            Step::Sum { terms, .. } => Some((Verb::Multiply, &terms.weights)),
-            _ => None,
-        });
-        let weights = self.load.sum.iter().map(|(terms, _)| (Verb::Multiply, &terms.weights));
+        let sums = self.load.sum.iter().flat_map(|(terms, _)| terms.places());
         [(Verb::Load, &self.load.place), (Verb::Store, &self.store.place)]
             .into_iter()
-            .chain(weights)
-            .chain(operands)
+            .chain(sums)
+            .chain(self.steps.iter().flat_map(Step::places))
     }
 }
 
@@ -235,6 +230,20 @@ pub(crate) enum Step {
     Sample(Action, Vec<Bound>),
 }
 
+impl Step {
+    /// Those in memory that it touches, with what it does there.
+    pub(crate) fn places(&self) -> Vec<(Verb, &Place)> {
+        match self {
+            Self::Sample(Action::With(verb, place), _) => vec![(*verb, place)],
+            Self::Sample(Action::Custom { elements, .. }, _) => {
+                elements.iter().map(|place| (Verb::Load, place)).collect()
+            }
+            Self::Sum { terms, .. } => terms.places().collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 /// Those of a weighted sum along a digit.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Terms {
@@ -243,6 +252,17 @@ pub(crate) struct Terms {
     /// For each result, the weight of its first term.
     pub(crate) weights: Place,
     pub(crate) weight_stride: usize,
+    /// For each result, which of the positions it takes, if not all.
+    pub(crate) bands: Option<Place>,
+    /// The most that a result takes.
+    pub(crate) most: usize,
+}
+
+impl Terms {
+    fn places(&self) -> impl Iterator<Item = (Verb, &Place)> {
+        let bands = self.bands.iter().map(|bands| (Verb::Load, bands));
+        std::iter::once((Verb::Multiply, &self.weights)).chain(bands)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -315,6 +335,7 @@ pub(crate) enum Action {
     Custom {
         custom: Custom,
         indices: Vec<Map>,
+        elements: Vec<Place>,
         iteration: u64,
     },
 }

@@ -190,6 +190,17 @@ impl Operation {
         }
     }
 
+    /// The operands that it uses if it is pointwise, each with whether it writes.
+    pub(crate) fn pointwise_operands(&self) -> Vec<(usize, bool)> {
+        match self {
+            Self::Pointwise(Pointwise::With(verb, operand)) => vec![(*operand, verb.writes())],
+            Self::Pointwise(Pointwise::Custom(Custom { buffers, elements, .. })) => {
+                buffers.iter().chain(elements).map(|&(_, operand)| (operand, false)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The pipeline's step that does the same. The names of tuning records hold these too.
     pub(crate) fn name(&self) -> &'static str {
         match self {
@@ -208,12 +219,17 @@ impl Operation {
                 Unary::Gain(_) => "scale",
                 Unary::Offset(_) => "offset",
                 Unary::Decibels(_) => "decibels",
+                Unary::Clamp(_) => "clamp",
+                Unary::Threshold(_) => "threshold",
+                Unary::UnitPhase => "unit_phase",
             },
             Self::Pointwise(Pointwise::With(verb, _)) => match verb {
                 Verb::Load => "load",
                 Verb::Store => "save",
                 Verb::Multiply => "multiply",
                 Verb::Divide => "divide",
+                Verb::Add(_) => "add",
+                Verb::LookUp(_) => "look_up",
                 Verb::LoadImaginary => "split_input",
                 Verb::StoreImaginary => "split_output",
             },
@@ -249,6 +265,17 @@ pub(crate) struct SumAlong {
     pub(crate) matrix: usize,
     /// From the weight of one term to that of the next.
     pub(crate) term_stride: usize,
+    /// Without them each sum has all elements of the axis for its terms.
+    pub(crate) bands: Option<Bands>,
+}
+
+/// Says which evenly spaced elements each sum along an axis takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Bands {
+    /// It is indexed like the results, and gives each three `u32` in a row: the position of its
+    /// first term, the number of terms, and the step from one to the next.
+    pub(crate) operand: usize,
+    pub(crate) most_terms: usize,
 }
 
 /// An operation on each sample alone.
@@ -276,10 +303,21 @@ pub(crate) enum Unary {
     Offset(usize),
     /// 20 log10 of the magnitude, and no less than the scalar.
     Decibels(usize),
+    /// The real part, but no less than one scalar and no more than the next.
+    Clamp(usize),
+    /// Zero where the magnitude is less than the scalar.
+    Threshold(usize),
+    /// Divided by its magnitude, unless that is zero.
+    UnitPhase,
 }
 
 impl Unary {
     pub(crate) fn gives_real(self) -> bool {
+        self.mixes_parts() && !matches!(self, Self::Threshold(_) | Self::UnitPhase)
+    }
+
+    /// Whether one part of the result can depend on the other part of the sample.
+    pub(crate) fn mixes_parts(self) -> bool {
         !matches!(self, Self::Conjugate | Self::Gain(_) | Self::Offset(_))
     }
 }
@@ -291,6 +329,10 @@ pub(crate) enum Verb {
     Store,
     Multiply,
     Divide,
+    /// Adds it, times the scalar with this number.
+    Add(usize),
+    /// Takes its real part for a position among so many elements from that one on, and interpolates.
+    LookUp(usize),
     LoadImaginary,
     StoreImaginary,
 }
@@ -299,15 +341,29 @@ impl Verb {
     pub(crate) fn writes(self) -> bool {
         matches!(self, Self::Store | Self::StoreImaginary)
     }
+
+    /// Whether the sample is real afterwards.
+    pub(crate) fn leaves_real(self, was_real: bool, operand: Format) -> bool {
+        match self {
+            Self::Load | Self::LookUp(_) => !operand.is_complex,
+            Self::Multiply | Self::Divide | Self::Add(_) => was_real && !operand.is_complex,
+            Self::LoadImaginary => false,
+            Self::Store | Self::StoreImaginary => was_real,
+        }
+    }
 }
 
 /// The caller's OpenCL C: statements that change `cx x`, and may read `item`, `index[axis]`,
-/// `iteration`, `scalars[n]` and the named buffers. Real data stays real.
+/// `iteration`, `scalars[n]` and the named operands. Real data stays real.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Custom {
     pub(crate) code: String,
-    /// Names for operands, which the code indexes as it likes.
+    /// Definitions that the code can use.
+    pub(crate) functions: String,
+    /// Names for operands, which the code indexes as it likes within the item's own array.
     pub(crate) buffers: Vec<(String, usize)>,
+    /// Names for the matching elements of operands.
+    pub(crate) elements: Vec<(String, usize)>,
     /// Those of the run's scalars that the code may read.
     pub(crate) scalars: Range<usize>,
 }

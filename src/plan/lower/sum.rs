@@ -4,7 +4,7 @@
 //! pass the load does it, and then the tile need hold neither.
 
 use super::walk::{Bundle, Walk};
-use crate::plan::ir::pass::{Place, Source, Step, Terms};
+use crate::plan::ir::pass::{Step, Terms};
 use crate::plan::ir::request::SumAlong;
 
 impl Bundle {
@@ -16,15 +16,16 @@ impl Bundle {
 
 impl Walk<'_> {
     pub(super) fn sum_along(&mut self, sum: &SumAlong) {
-        let (axis, matrix) = (&self.cells.axes[sum.axis], &self.request.operands[sum.matrix]);
+        let axis = &self.cells.axes[sum.axis];
         let (digit, positions) = (axis.digits.start, axis.live.clone());
         self.enter_digit(digit);
         self.bundle.held = positions.end.max(sum.len);
         self.cells.set_live(sum.axis, 0..sum.len);
-        self.cells.is_real &= !matrix.format.is_complex;
-        let weights =
-            Place::new(Source::Operand(sum.matrix), matrix.format, self.cells.address(matrix));
-        let terms = Terms { digit, positions, weights, weight_stride: sum.term_stride };
+        let (weights, weight_stride) = (self.operand(sum.matrix), sum.term_stride);
+        self.cells.is_real &= !weights.format.is_complex;
+        let bands = sum.bands.map(|bands| self.operand(bands.operand));
+        let most = sum.bands.map_or(positions.len(), |bands| bands.most_terms);
+        let terms = Terms { digit, positions, weights, weight_stride, bands, most };
         self.push(Step::Sum { terms, bounds: self.cells.bounds(), lens: self.cells.lens.clone() });
     }
 }

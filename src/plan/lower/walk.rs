@@ -44,10 +44,8 @@ impl Bundle {
 
     /// The operands that it uses, each with whether it writes.
     fn operands(&self) -> impl Iterator<Item = (usize, bool)> {
-        self.steps.iter().filter_map(|step| match step {
-            Step::Sample(Action::With(verb, Place { source: Source::Operand(number), .. }), _) => {
-                Some((*number, verb.writes()))
-            }
+        self.steps.iter().flat_map(Step::places).filter_map(|(verb, place)| match place.source {
+            Source::Operand(number) => Some((number, verb.writes())),
             _ => None,
         })
     }
@@ -196,9 +194,10 @@ impl<'a> Walk<'a> {
             Pointwise::Custom(custom) => {
                 let axes = (0..self.cells.axes.len()).map(|axis| self.cells.index(axis));
                 let indices = std::iter::once(self.cells.digit(BATCH).into()).chain(axes).collect();
+                let elements = custom.elements.iter().map(|&(_, it)| self.operand(it)).collect();
                 let (custom, iteration) = (custom.clone(), self.bundle.iteration);
                 self.push(Step::Sample(
-                    Action::Custom { custom, indices, iteration },
+                    Action::Custom { custom, indices, elements, iteration },
                     self.cells.bounds(),
                 ));
                 if self.cells.is_real {
@@ -212,20 +211,18 @@ impl<'a> Walk<'a> {
         // Two cells of a fold can stand for one element, and only one of them writes it.
         let stands_alone = verb.writes() && self.cells.folds().next().is_some();
         self.bundle.starts_pass |= stands_alone;
-        let access = &self.request.operands[operand];
-        let format = access.format;
-        let place = Place::new(Source::Operand(operand), format, self.cells.address(access));
-        let bounds = self.cells.bounds_in(verb.writes());
+        let (place, bounds) = (self.operand(operand), self.cells.bounds_in(verb.writes()));
+        self.cells.is_real = verb.leaves_real(self.cells.is_real, place.format);
         self.push(Step::Sample(Action::With(verb, place), bounds));
-        self.cells.is_real = match verb {
-            Verb::Load => !format.is_complex,
-            Verb::Multiply | Verb::Divide => self.cells.is_real && !format.is_complex,
-            Verb::LoadImaginary => false,
-            Verb::Store | Verb::StoreImaginary => self.cells.is_real,
-        };
         if stands_alone {
             self.end_pass();
         }
+    }
+
+    /// Where each cell's element of the operand with this number lies.
+    pub(super) fn operand(&self, number: usize) -> Place {
+        let access = &self.request.operands[number];
+        Place::new(Source::Operand(number), access.format, self.cells.address(access))
     }
 
     pub(crate) fn unary(&mut self, unary: Unary) {

@@ -115,7 +115,8 @@ impl Storage<'_> {
 
     fn can_hold(&self, home: &Source, cells: &Cells) -> bool {
         self.caller_buffer(home).is_some_and(|(_, access, laid_out_for)| {
-            (*home == Source::Output || self.request.in_place)
+            // An input can serve several cells with one element.
+            (*home == Source::Output || (self.request.in_place && !access.strides.contains(&0)))
                 && !self.request.leaves_to_callback(home)
                 && access.format.number == self.request.precision.number()
                 && (access.format.is_complex || cells.is_real)

@@ -51,7 +51,8 @@ pub(super) fn ensure_passed(device: &Device, program: &Program, own: &Executable
         // Such as for want of memory. A fault of the device will show again.
         Ok(None) | Err(_) => {
             let program = standard_program(Direction::Forward)?;
-            let executable = Executable::fit(device, &program.first.request, &mut false)?;
+            let executable =
+                Executable::fit(device, &program.first.first_stage().request, &mut false)?;
             try_out(device, &program, &executable)?.unwrap_or((f64::NAN, 0))
         }
     };
@@ -87,7 +88,8 @@ fn standard_program(direction: Direction) -> Result<Program> {
 /// Runs one item of a plain transform of modest size, and gives its relative L2 error in epsilons
 /// and its points. Other programs give nothing.
 fn try_out(device: &Device, program: &Program, own: &Executable) -> Result<Option<(f64, usize)>> {
-    let Program { input: from, output: to, first: stage, .. } = program;
+    let Program { input: from, output: to, first, .. } = program;
+    let stage = first.first_stage();
     let lens = [from, to].map(|end| end.array.extent.len_of(1));
     let is_suitable = from.lattice.or(to.lattice).is_none()
         && stage.request.callbacks().next().is_none()
@@ -110,7 +112,8 @@ fn try_out(device: &Device, program: &Program, own: &Executable) -> Result<Optio
     let output = Held::whole(device.allocate(bytes)?, to.format);
     let mut values = super::Values::default();
     values.add_scalars(&[1.0; 4]);
-    let trial = Trial { stage, queue, values, items: 1, input, output, imaginary: [0; 2] };
+    let arrays = Vec::new();
+    let trial = Trial { stage, queue, values, items: 1, input, output, arrays, imaginary: [0; 2] };
     // SAFETY: a plain transform has no operands, and either buffer holds one item of either side.
     let result = unsafe { trial.result(own) }?;
     let pairs = numbers(&expected, to).map(|(at, value)| (result.get(at), scale * value));

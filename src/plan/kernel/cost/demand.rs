@@ -69,9 +69,10 @@ pub(crate) fn work_per_deal(budget: &Budget, pass: &Pass, arrangement: &Arrangem
             Move::Mirror(_, exchange) | Move::PairAnew { exchange, .. } => (exchange.to, cosine),
             Move::Exchange(exchange) => match exchange.gather {
                 None => continue,
-                Some((axis, Gather::Sum { .. })) => {
-                    (exchange.to, TERM_WORK * deals[exchange.from].lens[axis] as f64)
-                }
+                Some((_, Gather::Sum { step, .. })) => match &pass.steps[step] {
+                    Step::Sum { terms, .. } => (exchange.to, TERM_WORK * terms.most as f64),
+                    _ => continue,
+                },
                 Some(_) => (exchange.to, coefficients.gather),
             },
         };

@@ -1,0 +1,74 @@
+//! Work that is no pass, since it combines many elements or items. See `cl/reduction.cl`.
+
+mod across;
+mod within;
+
+use std::sync::Arc;
+
+pub(crate) use across::{Joiner, Joining, LEAST_WEIGHT, OpenRows};
+pub(crate) use within::{PeakAxis, Reducer, Reduction};
+
+use super::text::{Text, cl_file, literal};
+use crate::error::Result;
+use crate::plan::Limits;
+use crate::plan::ir::request::Precision;
+use crate::runtime::{Arg, Kernel};
+use crate::{Device, Queue};
+
+const GROUP_SIZE: usize = 128;
+
+fn count(number: usize) -> Arg<'static> {
+    Arg::U64(number as u64)
+}
+
+pub(super) fn source(limits: &Limits, precision: Precision, is_maximum: bool) -> String {
+    Text::default()
+        .flag("DOUBLE_PRECISION", precision == Precision::Double)
+        .flag("MAXIMUM", is_maximum)
+        .define("LEAST_WEIGHT", literal(LEAST_WEIGHT, precision))
+        .append_unrolling(limits, 4)
+        .append(&[cl_file!("common/complex.cl"), cl_file!("reduction.cl")])
+        .finish()
+}
+
+/// Some of that file's kernels, once they are compiled.
+#[derive(Clone)]
+struct Kernels {
+    precision: Precision,
+    compiled: Vec<Arc<Kernel>>,
+}
+
+impl Kernels {
+    fn new(precision: Precision) -> Self {
+        Self { precision, compiled: Vec::new() }
+    }
+
+    /// Gives their source.
+    fn compile(&mut self, device: &Device, is_maximum: bool, names: &[&str]) -> Result<String> {
+        let source = source(device.limits(), self.precision, is_maximum);
+        let kernels = names.iter().map(|name| Ok(device.kernel(&source, name)?.0));
+        self.compiled = kernels.collect::<Result<_>>()?;
+        Ok(source)
+    }
+
+    fn number_bytes(&self) -> usize {
+        self.precision.real().size()
+    }
+
+    /// Each work-item reads about `numbers_each` numbers.
+    ///
+    /// # Safety
+    /// With `args` and any of the work-items, the kernel stays within its buffers.
+    unsafe fn launch(
+        &self,
+        queue: &Queue,
+        kernel: usize,
+        args: &[Arg<'_>],
+        work_items: usize,
+        numbers_each: usize,
+    ) -> Result<()> {
+        let sizes = (GROUP_SIZE, numbers_each * self.number_bytes());
+        // SAFETY: the caller's promise.
+        unsafe { queue.launch_over(&self.compiled[kernel], 0..work_items, sizes, args) }
+    }
+}
