@@ -6,6 +6,7 @@
 //
 // From the host:
 //   MAXIMUM         whether `accumulate`, `conclude` and `shorten` find maxima, and not means or sums
+//   CROSSED_PARTS   if `accumulate` takes cross products, the numbers of an element; else 0
 //   LEAST_WEIGHT    `overlap` divides by no weight up to this
 
 // As in NumPy, a NaN is greater than any number.
@@ -20,18 +21,33 @@ INLINE cx include(cx total, real x) {
     return (cx)(sum, isfinite(sum) ? (sum - total.x) - term : 0);
 }
 
-// Adds `count` frames of `bins` numbers to rows of `every` frames. The first row has `held` frames
+// Part `bin % CROSSED_PARTS` of the element at `a` times the conjugate of that at `b`.
+INLINE real cross_product(global const real *a, global const real *b, ulong bin) {
+    if (CROSSED_PARTS == 1) return *a * *b;
+    const cx product = mul(vload2(0, a), conjugate(vload2(0, b)));
+    return bin % 2 == 0 ? product.x : product.y;
+}
+
+// Adds `count` frames to rows of `bins` numbers, each of `every` frames. The first row has `held` frames
 // already, whose totals are in `open`. The totals of full rows go to `full`, the others to `left`.
+//
+// For cross products a frame has an axis of `channels`, which lie `pitch` numbers apart, where a row has two.
 kernel void accumulate(global const real *frames, global const cx *open, global cx *full, global cx *left,
-                       ulong bins, ulong strands, ulong every, ulong held, ulong count, ulong first_id, ulong end_id) {
+                       ulong bins, ulong strands, ulong every, ulong held, ulong count, ulong channels, ulong pitch,
+                       ulong first_id, ulong end_id) {
     const ulong id = first_id + get_global_id(0);
     if (id >= end_id) return;
     const ulong bin = id % bins, strand = id / bins % strands, row = id / bins / strands;
     const ulong before = row == 0 ? held : 0, first = row * every + before - held;
     const ulong taken = min(every - before, count - first);
+    const ulong pair = bin / pitch, within = bin % pitch - (CROSSED_PARTS == 2 ? bin % 2 : 0);
+    const ulong one = pair / channels, other = one / channels * channels + pair % channels;
+    const ulong frame_len = CROSSED_PARTS ? bins / channels : bins;
     cx total = before > 0 ? open[strand * bins + bin] : no_total();
-    for (ulong n = (strand + strands - before % strands) % strands; n < taken; n += strands)
-        total = include(total, frames[(first + n) * bins + bin]);
+    for (ulong n = (strand + strands - before % strands) % strands; n < taken; n += strands) {
+        global const real *frame = frames + (first + n) * frame_len;
+        total = include(total, CROSSED_PARTS ? cross_product(frame + one * pitch + within, frame + other * pitch + within, bin) : frame[bin]);
+    }
     if (before + taken == every) full[id] = total;
     else left[strand * bins + bin] = total;
 }

@@ -26,7 +26,8 @@ CASES = """
     spectrogram:1024 halves:1024 steps:1024 loop:512x512 callbacks:1024 callbacks:262144
     filter:1000 filter:4096 filter:65536 convolution:4096 convolution:512x512
     periodic:5001 matrix:3x3x128x128x128 matrix:8x64x4096 matrix64:64x64x1024
-    reduction:sum reduction:max reduction64:sum reduction64:max
+    gate:1024 mel:400 mel:1024 bank:4x1024 bank:8x65536 resample:1024
+    reduction:sum reduction:max reduction:products reduction64:sum reduction64:max
     histogram:u8:256 histogram:i8:256 histogram:luma:256 histogram:rgba:256 histogram:rgb16:1000
     histogram:u16:4096 histogram:u16:65536 histogram:i32:2097152
     histogram:f32:1000 histogram:f32:uneven histogram:f64:1000 histogram:f64:uneven
@@ -46,7 +47,7 @@ QUICK = {
     "gfx1030 mesa-navi31": "c32:256x256",
     "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 hexagon:100 reduction:sum
         convolution:100 histogram:luma:256 histogram:f32:64x64:squares histogram:u8:256:equalize
-        slabs:hexagon fill:16 probe:local profile:all callbacks:256""",
+        slabs:hexagon fill:16 probe:local profile:all callbacks:256 gate:64 mel:256""",
     "sm_90": "c32:16384 c32:512x512 loop:512x512 matrix:128x128x1024",
     "x86-64-v3": "r32:256 dct2:8x8 histogram:i32:2097152",
 }

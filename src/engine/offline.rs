@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
+use super::reduction::Total;
 use super::{histogram, packer, probe, profiling, reduction};
 use crate::ConvolutionMode::{Circular, Same};
 use crate::plan::hardware::{Answers, known};
 use crate::plan::ir::callback::{Callback, Function};
 use crate::plan::ir::lattice::LatticeMap;
-use crate::plan::ir::request::{Precision, Request};
+use crate::plan::ir::request::{Access, Operation, Pointwise, Precision, Request, Verb};
 use crate::plan::slabs::Slabs;
 use crate::plan::{Limits, Plan};
 use crate::runtime::fill;
@@ -82,6 +83,24 @@ fn requests(kind: &str, shape: &[usize]) -> Vec<Request> {
         ]
         .concat(),
         "callbacks" => with_callbacks(RealFft::<f32>::builder(shape).requests()),
+        "gate" => gate(shape[0]),
+        "mel" => {
+            let bins = shape[0] / 2 + 1;
+            let band = |top: usize| {
+                Vec::from_iter((0..bins).map(|k| f64::from(k.abs_diff(top) < 2 + top / 20)))
+            };
+            let bands = Vec::from_iter((0..80).map(|number| band(number * number * bins / 6400)));
+            let frames = steps().input::<f32>().hop(shape[0] / 4).window(Window::Hann);
+            frames.forward_real().power().multiply_matrix(0, bands).requests()
+        }
+        "bank" => {
+            let taps = steps().hop(1).axes([0]).window(Window::Hamming).sum_along([0]);
+            taps.axes([1]).forward().cross_products(0).requests()
+        }
+        "resample" => {
+            let spectrum = steps().input::<f32>().forward_real();
+            spectrum.resample_spectrum([shape[0] * 3 / 4]).inverse_real().requests()
+        }
         "loop" => {
             let code = CustomStep::new("x *= gain / (1 + power(x) + index[0] + iteration);");
             let filter = steps().forward().window(Window::Hann).inverse();
@@ -105,6 +124,21 @@ fn with_callbacks(mut requests: Vec<Request>) -> Vec<Request> {
             access.callback = Some(Callback { function, imaginary: None, user_data: None }.into());
         }
     }
+    requests
+}
+
+/// The steps on each element that no other case has. A table needs a device, so its step is added by hand.
+fn gate(len: usize) -> Vec<Request> {
+    let code = CustomStep::new("x += twice(own) * bins[0].x;").operand("own", "bins").saved("bins");
+    let code = code.functions("cx twice(cx a) { return 2 * a; }");
+    let bins = Pipeline::<f32>::builder([len]).input::<f32>().forward_real().save("bins");
+    // SAFETY: the saved array has a first element.
+    let gated = unsafe { bins.custom(code) }.threshold(1.0).unit_phase().add_scaled("bins", 0.5);
+    let mut requests = gated.inverse_real().clamp(-1.0, 1.0).output::<i16>().requests();
+    let last = requests.last_mut().unwrap();
+    last.operands.push(Access::strided(last.precision.real(), vec![0], 0));
+    let look_up = Pointwise::With(Verb::LookUp(5), last.operands.len() - 1);
+    last.operations.push(Operation::Pointwise(look_up));
     requests
 }
 
@@ -140,7 +174,14 @@ fn sources(case: &str, limits: &Limits) -> Vec<String> {
     let numbers = || Vec::from_iter(detail.split('x').map(|number| number.parse().unwrap()));
     let mut sources = match kind {
         "histogram" => histogram::offline::sources(detail, limits),
-        "reduction" | "reduction64" => vec![reduction::source(limits, precision, detail == "max")],
+        "reduction" | "reduction64" => {
+            let total = match detail {
+                "max" => Total::Max,
+                "products" => Total::Products(2),
+                _ => Total::Sum,
+            };
+            vec![reduction::source(limits, precision, total)]
+        }
         "slabs" | "slabs64" => vec![packer::source(limits, &slabs(detail), precision)],
         "fill" => vec![fill::source(numbers()[0])],
         "profile" | "profile64" => vec![profiling::source(limits, precision)],

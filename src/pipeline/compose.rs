@@ -121,7 +121,12 @@ impl<'a> Composer<'a> {
             std::mem::replace(&mut self.choice, Choice::new(rank))
                 .check_all_used(self.recipe, &before.lens)
         } else {
-            let new = if let Step::CrossProducts(axis) = step { axis + 1 } else { 0 };
+            let crossed = if let &Step::CrossProducts(axis) = step {
+                Some(axis)
+            } else {
+                self.crossed_axis(number)
+            };
+            let new = crossed.map_or(0, |axis| axis + 1);
             (old_rank..rank).for_each(|_| self.choice.insert(new));
             Ok(())
         }
@@ -142,6 +147,9 @@ impl<'a> Composer<'a> {
             Step::Crop(axis, ref kept) => self.builder.crop(axis, kept.clone())?,
             Step::Append(axis, ref name) => self.builder.append(axis, name)?,
             Step::Matrix(axis, ref rows) => self.multiply_matrix(axis, rows)?,
+            Step::CrossProducts(axis) if self.crossed_axis(number + 1).is_some() => {
+                self.builder.axes().len_of(axis)?;
+            }
             Step::CrossProducts(axis) => self.builder.cross_products(axis)?,
             Step::Unary(Unary::Conjugate | Unary::RealPart) if !is_complex => {}
             Step::Unary(unary) => self.builder.unary(unary),
@@ -203,10 +211,20 @@ impl<'a> Composer<'a> {
                 self.builder.gain(((before / elements(&self.builder)) as f64).recip());
             }
             Step::RefinedPeak(ref axes) => self.builder.refined_peak(axes)?,
-            Step::Join(ref joining) => self.builder.join(joining.clone())?,
+            Step::Join(ref joining) => {
+                self.builder.join(joining.clone(), self.crossed_axis(number))?
+            }
             Step::WeightedOverlap(ref window, hop) => self.weighted_overlap_add(window, hop)?,
         }
         Ok(())
+    }
+
+    /// If this step is a mean of cross products, it takes over the step before, which has this axis.
+    fn crossed_axis(&self, number: usize) -> Option<usize> {
+        match self.recipe.steps.get(number.checked_sub(1)?..=number)? {
+            &[Step::CrossProducts(axis), Step::Join(Joining::Mean(_))] => Some(axis),
+            _ => None,
+        }
     }
 
     fn given(&mut self, operand: &Operand) -> Result<Given> {

@@ -96,7 +96,7 @@ impl Composer<'_> {
             )));
         }
         self.builder.multiply_along(0, values)?;
-        self.builder.join(Joining::Overlap { hop, weights })
+        self.builder.join(Joining::Overlap { hop, weights }, None)
     }
 
     /// A power spectrum or, with a sample rate, a density.

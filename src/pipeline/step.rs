@@ -9,7 +9,7 @@ use crate::engine::reduction::{Joining, Reduction};
 use crate::plan::Format;
 use crate::plan::ir::request::{Precision, Unary, Verb};
 use crate::program::{Held, Options};
-use crate::{DctKind, Layout, Norm};
+use crate::{DctKind, Error, ErrorKind, Layout, Norm};
 
 #[derive(Clone, Debug)]
 pub(super) struct Recipe {
@@ -102,6 +102,17 @@ impl Recipe {
             steps,
             names,
         }
+    }
+
+    /// A kernel holds many steps, so a compiler's message can name only a line of one of them.
+    pub(super) fn blame_custom_code(&self, error: Error) -> Error {
+        let is_custom = |&number: &usize| matches!(self.steps[number], Step::Custom(_));
+        let labels =
+            Vec::from_iter((0..self.steps.len()).filter(is_custom).map(|it| self.label(it)));
+        if error.kind() != ErrorKind::BuildFailed || labels.is_empty() {
+            return error;
+        }
+        Error::new(error.kind(), format!("{}: {error}", labels.join(" or ")))
     }
 
     /// What errors call the step with this number.

@@ -6,7 +6,7 @@ use super::Program;
 use super::route::Node;
 use super::values::Content;
 use crate::Device;
-use crate::engine::{Temporary, claimed_limits, tables_of};
+use crate::engine::{claimed_limits, tables_of};
 use crate::error::Result;
 use crate::plan::Plan;
 
@@ -27,10 +27,9 @@ pub(crate) fn peak_memory<'a>(
         parts.extend(own.map(|slot| slot.len.saturating_mul(slot.format.size())));
         let mut counts = [items; 2];
         if let Some(joiner) = joiner.as_ref().filter(|_| items > 0) {
-            let each = joiner.frame_bytes();
-            let at_once = Temporary::items_within(limits, options.scratch_limit, each, items);
+            let at_once = joiner.frames_at_once(limits, options.scratch_limit, items);
             counts = [at_once, program.output_items(at_once)];
-            parts.extend([at_once * each, joiner.working_bytes(limits, at_once)]);
+            parts.extend([at_once * joiner.frame_bytes(), joiner.working_bytes(limits, at_once)]);
             parts.extend(program.last.as_ref().map(|_| counts[1] * joiner.row_bytes()));
         }
         let mut stages = Vec::new();

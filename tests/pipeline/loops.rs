@@ -150,6 +150,7 @@ fn code_that_does_not_compile_gives_its_own_line() {
     let error = builder.build(&device()).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::BuildFailed);
     let message = error.to_string();
+    assert!(message.starts_with("step 1 (`custom`): "), "{message}");
     assert!(message.contains("missing") && message.contains("custom code:3"), "{message}");
 }
 

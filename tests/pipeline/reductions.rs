@@ -1,6 +1,6 @@
 //! Means and maxima over frames, sums and peaks, and Welch's spectrum.
 
-use clspectra::{Complex32, HostOptions, Pipeline, Window};
+use clspectra::{Complex, Complex32, HostOptions, Pipeline, PipelineBuilder, Window};
 
 use crate::{assert_close, device, noise, real, run};
 
@@ -195,4 +195,17 @@ fn cross_products_pair_each_channel_with_each() {
     assert_eq!(means.output_shape().unwrap(), [2, 2]);
     let expected = [a * a.conj(), a * b.conj(), b * a.conj(), b * b.conj()].map(|z| z * 5.0);
     assert_eq!(run::<_, Complex32>(&means, &[a, b, a * 3.0, b * 3.0]), expected);
+
+    // A mean straight after them takes the products itself. Small integers make both ways exact.
+    let numbers = Vec::from_iter(noise(2 * 24 * 70, 8).iter().map(|x| (9.0 * x) as i8));
+    let both = |steps: PipelineBuilder<f32>| {
+        let products = steps.scratch_limit(4000).cross_products(1);
+        [products.clone().mean_every(32), products.offset(0.0).mean_every(32)]
+    };
+    let [fused, apart] = both(real([2, 3, 4]).input::<i8>()).map(|it| run::<_, f32>(&it, &numbers));
+    assert!(fused.len() == 5 * 72 && fused == apart);
+    let pairs: &[Complex<i8>] = bytemuck::cast_slice(&numbers);
+    let [fused, apart] =
+        both(real([2, 3, 4]).input::<Complex<i8>>()).map(|it| run::<_, Complex32>(&it, pairs));
+    assert!(fused.len() == 3 * 72 && fused == apart);
 }

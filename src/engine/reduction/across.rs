@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Kernels, count};
+use super::{Kernels, Total, count};
 use crate::engine::{Span, Temporary, table_of};
 use crate::error::Result;
 use crate::plan::ir::request::Precision;
@@ -41,6 +41,8 @@ pub(crate) struct Joiner {
     reach: usize,
     width: usize,
     parts: usize,
+    /// If it takes cross products: the channels of a frame, and the numbers from one to the next.
+    crossed: Option<[usize; 2]>,
 }
 
 /// The totals of rows that have only some of their frames.
@@ -52,29 +54,43 @@ pub(crate) struct OpenRows {
 }
 
 impl Joiner {
-    /// For dense frames of this shape.
+    /// For dense frames of this shape. A mean can be of their cross products along the `crossed` axis.
     pub(crate) fn new(
         joining: Joining,
         (precision, format): (Precision, Format),
         shape: &[usize],
+        crossed: Option<usize>,
     ) -> Self {
         let reach = if matches!(joining, Joining::Overlap { .. }) { shape[0] } else { 1 };
         let parts = 1 + usize::from(format.is_complex);
-        let width = shape.iter().product::<usize>() / reach * parts;
-        Self { joining, kernels: Kernels::new(precision), weights: None, reach, width, parts }
+        let numbers = |axes: &[usize]| axes.iter().product::<usize>() * parts;
+        let crossed = crossed.map(|axis| [shape[axis], numbers(&shape[axis + 1..])]);
+        let width = numbers(shape) / reach * crossed.map_or(1, |[channels, _]| channels);
+        Self {
+            joining,
+            kernels: Kernels::new(precision),
+            weights: None,
+            reach,
+            width,
+            parts,
+            crossed,
+        }
     }
 
     /// Makes it ready to run, and gives its source.
     pub(crate) fn compile(&mut self, device: &Device) -> Result<String> {
         let Joining::Overlap { weights, .. } = &self.joining else {
-            let is_maximum = matches!(self.joining, Joining::Max(_));
-            return self.kernels.compile(device, is_maximum, &["accumulate", "conclude"]);
+            let total = match self.joining {
+                Joining::Max(_) => Total::Max,
+                _ => self.crossed.map_or(Total::Sum, |_| Total::Products(self.parts)),
+            };
+            return self.kernels.compile(device, total, &["accumulate", "conclude"]);
         };
         if !weights.is_empty() {
             let number = self.kernels.precision.number();
             self.weights = Some(table_of(device, number, weights)?);
         }
-        self.kernels.compile(device, false, &["overlap"])
+        self.kernels.compile(device, Total::Sum, &["overlap"])
     }
 
     /// The most memory that [`Self::add`] takes for so many frames.
@@ -88,6 +104,19 @@ impl Joiner {
 
     pub(crate) fn frame_bytes(&self) -> usize {
         self.row_bytes().saturating_mul(self.reach)
+            / self.crossed.map_or(1, |[channels, _]| channels)
+    }
+
+    /// How many of `frames` it takes at once, so that neither they nor their rows take too much memory.
+    pub(crate) fn frames_at_once(
+        &self,
+        limits: &Limits,
+        limit: Option<usize>,
+        frames: usize,
+    ) -> usize {
+        let share =
+            if let Joining::Mean(every) = self.joining { self.row_bytes() / every } else { 0 };
+        Temporary::items_within(limits, limit, self.frame_bytes().max(share), frames)
     }
 
     pub(crate) fn row_bytes(&self) -> usize {
@@ -152,6 +181,7 @@ impl Joiner {
         let mut args = vec![Arg::Read(frames), Arg::Read(&totals[0])];
         args.extend([Arg::Write(full.allocation()), Arg::Write(&totals[1])]);
         args.extend([self.width, strands, every, open.frames, new].map(count));
+        args.extend(self.crossed.unwrap_or([1; 2]).map(count));
         let work_items = all.div_ceil(every) * strands * self.width;
         // SAFETY: each work-item has a total in `full` or in the open row, and reads only the frames.
         unsafe {

@@ -21,10 +21,20 @@ fn count(number: usize) -> Arg<'static> {
     Arg::U64(number as u64)
 }
 
-pub(super) fn source(limits: &Limits, precision: Precision, is_maximum: bool) -> String {
+/// What the kernels' totals are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Total {
+    Sum,
+    Max,
+    /// The sum of the products of two elements, of so many parts each.
+    Products(usize),
+}
+
+pub(super) fn source(limits: &Limits, precision: Precision, total: Total) -> String {
     Text::default()
         .flag("DOUBLE_PRECISION", precision == Precision::Double)
-        .flag("MAXIMUM", is_maximum)
+        .flag("MAXIMUM", total == Total::Max)
+        .define("CROSSED_PARTS", if let Total::Products(parts) = total { parts } else { 0 })
         .define("LEAST_WEIGHT", literal(LEAST_WEIGHT, precision))
         .append_unrolling(limits, 4)
         .append(&[cl_file!("common/complex.cl"), cl_file!("reduction.cl")])
@@ -44,8 +54,8 @@ impl Kernels {
     }
 
     /// Gives their source.
-    fn compile(&mut self, device: &Device, is_maximum: bool, names: &[&str]) -> Result<String> {
-        let source = source(device.limits(), self.precision, is_maximum);
+    fn compile(&mut self, device: &Device, total: Total, names: &[&str]) -> Result<String> {
+        let source = source(device.limits(), self.precision, total);
         let kernels = names.iter().map(|name| Ok(device.kernel(&source, name)?.0));
         self.compiled = kernels.collect::<Result<_>>()?;
         Ok(source)

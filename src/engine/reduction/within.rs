@@ -1,6 +1,6 @@
 //! Sums, maxima and peaks within each item.
 
-use super::{Kernels, count};
+use super::{Kernels, Total, count};
 use crate::engine::{Span, Temporary};
 use crate::error::Result;
 use crate::plan::Format;
@@ -70,7 +70,8 @@ impl Reducer {
     /// Makes it ready to run, and gives its source.
     pub(crate) fn compile(&mut self, device: &Device) -> Result<String> {
         let names: &[&str] = if self.finds_peak() { &["peak", "refine"] } else { &["shorten"] };
-        self.kernels.compile(device, self.reduction == Reduction::Max, names)
+        let total = if self.reduction == Reduction::Max { Total::Max } else { Total::Sum };
+        self.kernels.compile(device, total, names)
     }
 
     /// The memory that [`Self::run`] takes for so many items.

@@ -105,7 +105,8 @@ impl<T: Scalar> PipelineBuilder<T> {
     }
 
     /// Replaces the channels x along `axis` by two axes, which hold `x[i] * conj(x[j])`. With
-    /// [`mean_every`](Self::mean_every) after it, this gives cross spectra.
+    /// [`mean_every`](Self::mean_every) straight after it, this gives cross spectra, and the
+    /// products are never stored.
     #[doc(alias = "correlator", alias = "csd")]
     pub fn cross_products(self, axis: usize) -> Self {
         self.step("cross_products", Step::CrossProducts(axis))

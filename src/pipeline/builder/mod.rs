@@ -130,8 +130,11 @@ impl<T: Scalar> PipelineBuilder<T> {
 
     /// Plans the pipeline, and compiles its kernels or finds them in the cache.
     pub fn build(&self, device: &Device) -> Result<Pipeline<T>> {
-        let runner = self.on_device(|program| Runner::new(device, program))?;
-        Ok(Pipeline { runner, scalar: PhantomData })
+        let runner = self.on_device(|program| Runner::new(device, program));
+        Ok(Pipeline {
+            runner: runner.map_err(|error| self.recipe.blame_custom_code(error))?,
+            scalar: PhantomData,
+        })
     }
 
     pub(crate) fn program(&self) -> Result<Program> {

@@ -171,7 +171,7 @@ impl Chain {
     /// The saved array brings back the shape, if the steps have changed it.
     fn repeat(&mut self) {
         let before = self.builder.clone();
-        self.builder = before.clone().complex().save("start").begin_repeat();
+        self.builder = before.clone().complex().save("start").begin_repeat().scale(0.75);
         self.steps(4);
         let (count, axes) =
             (pick(&mut self.rng, &[2, 2, 3, 9]), Vec::from_iter(0..self.shape().len()));
@@ -186,8 +186,9 @@ impl Chain {
 
     fn join(&mut self, builder: Builder) -> Builder {
         let hop = self.rng.usize(1..=builder.output_shape().unwrap()[0]);
-        match self.rng.u8(..5) {
+        match self.rng.u8(..6) {
             0 => builder.mean_every(self.rng.usize(1..5)),
+            3 => builder.cross_products(self.some_axes()[0]).mean_every(self.rng.usize(1..5)),
             1 => builder.real_part().max_every(self.rng.usize(1..5)),
             2 => builder.weighted_overlap_add(Window::Hamming, hop),
             _ => builder.overlap_add(hop),

@@ -38,8 +38,9 @@ impl Builder {
         self.reduce(Reduction::RefinedPeak(axes.iter().map(along).collect()), axes, after)
     }
 
-    /// Ends the route, which leaves its items dense for the joiner.
-    pub(crate) fn join(&mut self, joining: Joining) -> Result<()> {
+    /// Ends the route, which leaves its items dense for the joiner. A mean can take their cross
+    /// products along the `crossed` axis itself, so that those are never stored.
+    pub(crate) fn join(&mut self, joining: Joining, crossed: Option<usize>) -> Result<()> {
         if self.joins_items() {
             return Err(Error::invalid(
                 "a pipeline joins items only once, by `mean_every`, `max_every` or an overlap-add: \
@@ -69,7 +70,11 @@ impl Builder {
         if matches!(joining, Joining::Overlap { .. }) {
             self.axes = Axes::new(if shape.len() > 1 { shape[1..].to_vec() } else { vec![1] });
         }
-        let joiner = Joiner::new(joining, (self.options.precision, dense.format), &shape);
+        if let Some(axis) = crossed {
+            self.axes.insert(axis + 1)?;
+            self.axes.resize(axis + 1, shape[axis])?;
+        }
+        let joiner = Joiner::new(joining, (self.options.precision, dense.format), &shape, crossed);
         self.joined = Some((std::mem::take(&mut self.route).finished(dense.distance), joiner));
         self.saved.clear();
         self.begin_stage(Home::Joiner);
