@@ -35,7 +35,7 @@ impl<'a> Composer<'a> {
         Self::with_loop(recipe, false)
     }
 
-    /// Only a loop's last step shows whether it fits one stage. If not, this starts again.
+    /// Only a loop's last step shows whether it fits one leg. If not, this starts again.
     fn with_loop(recipe: &'a Recipe, loops_nodes: bool) -> Result<Self> {
         let rank = recipe.shape.len();
         let mut composer = Self {

@@ -85,7 +85,7 @@ impl Runner {
             )));
         }
         // Any compiling comes before the first block.
-        self.executable(self.program.first.first_stage(), false, None)?;
+        self.executable(self.program.first.first_leg(), false, None)?;
         let runner = self.clone();
         let work = move |items, input: View<'_, I>, output: ViewMut<'_, O>| {
             let ends = [Span::from(&input).into(), Span::from(&output).into()];

@@ -48,7 +48,7 @@ pub(super) fn fastest_plan(
 ) -> Result<Plan> {
     let request = &*modelled.request;
     let (budget, limit) =
-        (Budget::new(request, &proven_limits(device)), job.stage.options.scratch_limit);
+        (Budget::new(request, &proven_limits(device)), job.leg.options.scratch_limit);
     let candidates = Candidates::new(request, &budget, &modelled.plan, earlier, limit);
     let race = Race { trial: on_noise(device, job, request, TIMED_BYTES)?, modelled };
     let faster = race.finalists(candidates, allowance).and_then(|all| race.faster(all))?;
@@ -69,12 +69,12 @@ pub(super) fn fastest_plan(
 /// Noise stands in for the steps' buffers too, since zeros there would hide a wrong result. Only
 /// custom code gets the real ones, and it is told of no item that the caller might not have.
 fn on_noise<'a>(device: &Device, job: Job<'a>, request: &Request, bytes: u64) -> Result<Trial<'a>> {
-    let Job { program, stage, values, .. } = job;
+    let Job { program, leg, values, .. } = job;
     let (queue, limits, mut next) = (device.new_queue()?, device.limits(), noise(1));
     let formats = [request.input.format, request.output.format];
-    let is_own = |route: &&Route| route.stages().any(|other| std::ptr::eq(other, stage));
+    let is_own = |route: &&Route| route.legs().any(|other| std::ptr::eq(other, leg));
     let last = program.last.as_ref().filter(is_own);
-    let is_callers = stage.homes.map(|home| home == Home::Caller);
+    let is_callers = leg.homes.map(|home| home == Home::Caller);
     let sides = [(&program.input, &request.input), (&program.output, &request.output)];
     let extents = [0, 1].map(|side| match is_callers[side] {
         true => sides[side].0.array.extent,
@@ -90,8 +90,7 @@ fn on_noise<'a>(device: &Device, job: Job<'a>, request: &Request, bytes: u64) ->
         _ => None,
     });
     let all_arrays = &last.unwrap_or(&program.first).arrays;
-    let used =
-        |array| stage.operand_arrays().any(|other| other == array).then(|| all_arrays[array]);
+    let used = |array| leg.operand_arrays().any(|other| other == array).then(|| all_arrays[array]);
     let arrays = Vec::from_iter((0..all_arrays.len()).map(used));
     let array_bytes: usize = arrays.iter().flatten().map(|(format, len)| len * format.size()).sum();
     let is_custom = |it: &Operation| matches!(it, Operation::Pointwise(Pointwise::Custom(_)));
@@ -133,7 +132,7 @@ fn on_noise<'a>(device: &Device, job: Job<'a>, request: &Request, bytes: u64) ->
         values.scalars.fill(1.0);
         values.scalars[..2].fill((plain.points() as f64).sqrt().recip());
     }
-    let trial = Trial { stage, queue, values, items, input, output, arrays, imaginary: lens };
+    let trial = Trial { leg, queue, values, items, input, output, arrays, imaginary: lens };
     trial.reset_output(request.in_place).map(|()| trial)
 }
 
@@ -261,7 +260,7 @@ impl<'a> Referee<'a> {
 mod tests {
     use super::*;
     use crate::plan::ir::request::Fusion;
-    use crate::program::stage::Stage;
+    use crate::program::leg::Leg;
     use crate::program::values::Values;
     use crate::program::{Program, Runner};
     use crate::{Complex32, Pipeline, f16};
@@ -269,10 +268,10 @@ mod tests {
     fn trial_of<'a>(
         device: &Device,
         (program, values): (&'a Program, &'a Values),
-        stage: &'a Stage,
+        leg: &'a Leg,
     ) -> Trial<'a> {
-        let job = Job { program, stage, values, variant: stage.variant(false, None) };
-        on_noise(device, job, &stage.request, CHECKED_BYTES).unwrap()
+        let job = Job { program, leg, values, variant: leg.variant(false, None) };
+        on_noise(device, job, &leg.request, CHECKED_BYTES).unwrap()
     }
 
     #[test]
@@ -282,21 +281,21 @@ mod tests {
         let steps = Pipeline::<f32>::builder([8]).multiply(&two_items).named("factor");
         let mut program = steps.program().unwrap();
         program.values.set_buffer("factor", &crate::View::from(&empty).into()).unwrap();
-        let trial = trial_of(&device, (&program, &program.values), program.first.first_stage());
+        let trial = trial_of(&device, (&program, &program.values), program.first.first_leg());
         assert_eq!((trial.items, trial.values.slots[0].len), (1, 8));
     }
 
     #[test]
-    fn the_stage_after_a_reduction_is_tried_on_its_rows() {
+    fn the_leg_after_a_reduction_is_tried_on_its_rows() {
         let device = Device::builder().no_disk_cache().open().unwrap();
         let steps = Pipeline::<f32>::builder([8]).batch(12).forward().power().mean_every(4);
         let program = steps.decibels(-100.0).output::<f16>().program().unwrap();
-        let sizes = |stage| {
-            let trial = trial_of(&device, (&program, &program.values), stage);
+        let sizes = |leg| {
+            let trial = trial_of(&device, (&program, &program.values), leg);
             (trial.items, trial.input.allocation.bytes(), trial.output.allocation.bytes())
         };
-        assert_eq!(sizes(program.first.first_stage()), (12, 12 * 8 * 8, 12 * 8 * 4));
-        assert_eq!(sizes(program.last.as_ref().unwrap().first_stage()), (3, 3 * 8 * 4, 3 * 8 * 2));
+        assert_eq!(sizes(program.first.first_leg()), (12, 12 * 8 * 8, 12 * 8 * 4));
+        assert_eq!(sizes(program.last.as_ref().unwrap().first_leg()), (3, 3 * 8 * 4, 3 * 8 * 2));
     }
 
     #[test]
@@ -306,13 +305,10 @@ mod tests {
         let steps = Pipeline::<f32>::builder([8]).input::<i8>().split_input().save("x").forward();
         let steps = steps.multiply(&zeros).multiply("x").split_output().output::<f16>();
         let runner = Runner::new(&device, steps.program().unwrap()).unwrap();
-        let request = &runner.program.first.first_stage().request;
+        let request = &runner.program.first.first_leg().request;
         let fit = |request: &Request| Executable::fit(&device, request, &mut false).unwrap();
-        let trial = trial_of(
-            &device,
-            (&runner.program, &runner.values),
-            runner.program.first.first_stage(),
-        );
+        let trial =
+            trial_of(&device, (&runner.program, &runner.values), runner.program.first.first_leg());
         assert_eq!(trial.items, 3);
         let referee = Referee::new(trial, &fit(request)).unwrap();
         let unfused = Request { fusion: Fusion::None, ..request.clone() };

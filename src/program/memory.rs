@@ -32,30 +32,30 @@ pub(crate) fn peak_memory<'a>(
             parts.extend([at_once * joiner.frame_bytes(), joiner.working_bytes(limits, at_once)]);
             parts.extend(program.last.as_ref().map(|_| counts[1] * joiner.row_bytes()));
         }
-        let mut stages = Vec::new();
+        let mut legs = Vec::new();
         for (route, items) in program.routes().zip(counts) {
             let (at_once, arrays, _) = route.rooms.lay_out(limits, options.scratch_limit, items);
             let at_once = at_once.min(items);
             let working = |node: &Node| match node {
                 Node::Reducer(reducer, _) => reducer.working_bytes(at_once),
-                Node::Stage(_) => 0,
+                Node::Leg(_) => 0,
             };
             parts.extend(arrays.into_iter().filter(|_| items > 0));
             parts.extend(route.nodes.iter().map(working).max());
-            stages.extend(route.stages().map(|stage| (stage, items, at_once)));
+            legs.extend(route.legs().map(|leg| (leg, items, at_once)));
         }
-        for (stage, items, at_once) in stages {
+        for (leg, items, at_once) in legs {
             let mut variants =
-                Vec::from([None, Some(items)].map(|items| stage.variant(options.in_place, items)));
+                Vec::from([None, Some(items)].map(|items| leg.variant(options.in_place, items)));
             variants.dedup();
             for variant in variants {
-                let (request, stored) = program.request_and_stored_plan(device, stage, variant);
+                let (request, stored) = program.request_and_stored_plan(device, leg, variant);
                 let plan =
                     stored.map_or_else(|| Plan::new(&request, &claimed_limits(device)), Ok)?;
                 tables.extend(
                     tables_of(&request, &plan).map(|table| (table, plan.budget.point_bytes)),
                 );
-                let frames = at_once.saturating_mul(stage.frames());
+                let frames = at_once.saturating_mul(leg.frames());
                 scratch = scratch
                     .max(plan.items_within(options.scratch_limit, frames)? * plan.scratch_bytes());
             }

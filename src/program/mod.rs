@@ -8,6 +8,7 @@ mod builder;
 mod candidates;
 mod end;
 mod host;
+mod leg;
 mod measure;
 mod memory;
 mod progress;
@@ -16,7 +17,6 @@ mod rooms;
 mod route;
 mod runner;
 mod self_check;
-mod stage;
 mod trial;
 mod tuning;
 #[cfg(feature = "bindings")]
@@ -25,12 +25,12 @@ mod values;
 
 pub(crate) use builder::{Builder, CustomCode, Given, POSITION};
 pub(crate) use end::{End, Indexing};
+use leg::Leg;
 pub(crate) use memory::peak_memory;
 pub(crate) use progress::Progress;
 pub(crate) use region::{Borrowed, Held};
 use route::Route;
 pub use runner::Runner;
-use stage::Stage;
 use values::Values;
 pub(crate) use values::{Content, Named, Reach};
 
@@ -64,7 +64,7 @@ pub(crate) struct Options {
     pub(crate) scratch_limit: Option<usize>,
     pub(crate) measures: bool,
     pub(crate) fusion: Fusion,
-    /// Whether a sum stays out of the stage of a transform along its axis, which can then be split.
+    /// Whether a sum stays out of the leg of a transform along its axis, which can then be split.
     pub(crate) sums_apart: bool,
 }
 
@@ -101,21 +101,21 @@ impl Program {
         std::iter::once(&self.first).chain(&self.last)
     }
 
-    fn stages(&self) -> impl Iterator<Item = &Stage> {
-        self.routes().flat_map(Route::stages)
+    fn legs(&self) -> impl Iterator<Item = &Leg> {
+        self.routes().flat_map(Route::legs)
     }
 
     /// Only a plain transform may round differently for a few items: pipelines promise not to.
     fn spread_few_items(&mut self, limits: &Limits) {
-        if let (Some(_), Some(stage)) = (&self.plain, self.first.only_stage()) {
-            stage.spread_few_items(limits);
+        if let (Some(_), Some(leg)) = (&self.plain, self.first.only_leg()) {
+            leg.spread_few_items(limits);
         }
     }
 
     /// What a plan compiles when it is built.
     #[cfg(test)]
     pub(crate) fn requests(&self) -> Vec<crate::plan::ir::request::Request> {
-        self.stages().map(|stage| stage.request(self.options.in_place)).collect()
+        self.legs().map(|leg| leg.request(self.options.in_place)).collect()
     }
 
     /// How many items an input of `len` elements gives.

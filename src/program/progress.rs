@@ -1,8 +1,8 @@
 //! Enqueues a program's routes and the joiner between them, for a run or for part of one.
 
+use super::leg::Parts;
 use super::route::Manner;
 use super::runner::Runner;
-use super::stage::Parts;
 use crate::engine::reduction::{Joiner, OpenRows};
 use crate::engine::{Span, Temporary};
 use crate::error::Result;
@@ -56,7 +56,7 @@ impl Runner {
         let (frames, mut output) = (Temporary::new(&self.queue, at_once * bytes)?, output.first);
         for done in (0..items).step_by(at_once) {
             let count = at_once.min(items - done);
-            let input = input.skip(done * first.first_stage().request.input.distance);
+            let input = input.skip(done * first.first_leg().request.input.distance);
             let rows = joiner.rows_from(&progress.open, count);
             // SAFETY: the caller's promise, and `frames` holds the chunk.
             unsafe {

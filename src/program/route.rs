@@ -1,10 +1,10 @@
-//! What is done to each item on its own: stages and reducers, with arrays between them.
+//! What is done to each item on its own: legs and reducers, with arrays between them.
 
 use std::ops::Range;
 
+use super::leg::{Context, Leg, Parts};
 use super::rooms::Rooms;
 use super::runner::Runner;
-use super::stage::{Context, Parts, Stage};
 use crate::engine::reduction::Reducer;
 use crate::engine::{Span, Temporary};
 use crate::error::Result;
@@ -24,11 +24,11 @@ pub(super) enum Home {
 
 #[derive(Clone)]
 pub(super) enum Node {
-    Stage(Box<Stage>),
+    Leg(Box<Leg>),
     Reducer(Reducer, [Home; 2]),
 }
 
-/// Its first node is a stage and alone reads its input, and its last alone writes its output.
+/// Its first node is a leg and alone reads its input, and its last alone writes its output.
 #[derive(Clone, Default)]
 pub(crate) struct Route {
     pub(super) nodes: Vec<Node>,
@@ -53,7 +53,7 @@ pub(super) struct Manner {
 impl Node {
     fn homes(&self) -> [Home; 2] {
         match self {
-            Self::Stage(stage) => stage.homes,
+            Self::Leg(leg) => leg.homes,
             Self::Reducer(_, homes) => *homes,
         }
     }
@@ -63,8 +63,8 @@ impl Node {
         let homes = self.homes().into_iter();
         let homes =
             homes.filter_map(|home| if let Home::Array(it) = home { Some(it) } else { None });
-        let stage = if let Self::Stage(stage) = self { Some(stage) } else { None };
-        homes.chain(stage.into_iter().flat_map(|stage| stage.operand_arrays())).collect()
+        let leg = if let Self::Leg(leg) = self { Some(leg) } else { None };
+        homes.chain(leg.into_iter().flat_map(|leg| leg.operand_arrays())).collect()
     }
 }
 
@@ -85,18 +85,18 @@ impl Route {
         Self { output_distance, ..self }
     }
 
-    pub(crate) fn stages(&self) -> impl Iterator<Item = &Stage> {
+    pub(crate) fn legs(&self) -> impl Iterator<Item = &Leg> {
         self.nodes
             .iter()
-            .filter_map(|node| if let Node::Stage(it) = node { Some(&**it) } else { None })
+            .filter_map(|node| if let Node::Leg(it) = node { Some(&**it) } else { None })
     }
 
-    pub(crate) fn first_stage(&self) -> &Stage {
-        self.stages().next().expect("a route starts with a stage")
+    pub(crate) fn first_leg(&self) -> &Leg {
+        self.legs().next().expect("a route starts with a leg")
     }
 
-    pub(super) fn only_stage(&mut self) -> Option<&mut Stage> {
-        if let [Node::Stage(stage)] = &mut self.nodes[..] { Some(stage) } else { None }
+    pub(super) fn only_leg(&mut self) -> Option<&mut Leg> {
+        if let [Node::Leg(leg)] = &mut self.nodes[..] { Some(leg) } else { None }
     }
 
     /// Between two nodes the data is in neither the input nor the output, so those can be one.
@@ -106,13 +106,12 @@ impl Route {
 
     /// The count of a loop that holds all its steps.
     pub(super) fn whole_loop(&self) -> Option<u64> {
-        let is_copy =
-            |node: &Node| matches!(node, Node::Stage(stage) if stage.steps_beside_loop() == 0);
+        let is_copy = |node: &Node| matches!(node, Node::Leg(leg) if leg.steps_beside_loop() == 0);
         let (count, beside) = match &self.repeat {
             Some((nodes, count)) => {
                 (*count, [&self.nodes[..nodes.start], &self.nodes[nodes.end..]])
             }
-            None => (self.first_stage().request.repeat.as_ref()?.count, [&self.nodes[..], &[]]),
+            None => (self.first_leg().request.repeat.as_ref()?.count, [&self.nodes[..], &[]]),
         };
         beside.iter().all(|nodes| nodes.len() <= 1 && nodes.iter().all(is_copy)).then_some(count)
     }
@@ -122,7 +121,7 @@ impl Route {
         let mut route = self.clone();
         match (&mut route.repeat, &mut route.nodes[0]) {
             (Some((_, own)), _) => *own = count,
-            (None, Node::Stage(stage)) => **stage = stage.repeated(count),
+            (None, Node::Leg(leg)) => **leg = leg.repeated(count),
             _ => {}
         }
         route
@@ -172,7 +171,7 @@ impl Runner {
         });
         for first in items.clone().step_by(at_once) {
             let (done, chunk) = (first - items.start, first..items.end.min(first + at_once));
-            let input = input.skip(done * route.first_stage().request.input.distance);
+            let input = input.skip(done * route.first_leg().request.input.distance);
             let output = output.skip(done * route.output_distance);
             for (node, turn) in route.sequence() {
                 let at =
@@ -183,8 +182,8 @@ impl Runner {
                 // have rooms of their own.
                 unsafe {
                     match node {
-                        Node::Stage(stage) => {
-                            let executable = self.executable(stage, in_place, all)?;
+                        Node::Leg(leg) => {
+                            let executable = self.executable(leg, in_place, all)?;
                             let first_iteration = manner.first_iteration + turn;
                             let context = Context {
                                 queue,
@@ -193,7 +192,7 @@ impl Runner {
                                 arrays: &arrays,
                                 first_iteration,
                             };
-                            stage.enqueue(context, ends, chunk.clone())
+                            leg.enqueue(context, ends, chunk.clone())
                         }
                         Node::Reducer(reducer, _) => {
                             reducer.run(queue, ends.map(|end| end.first), chunk.len())

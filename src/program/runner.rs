@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::Program;
 use super::end::End;
+use super::leg::{Leg, Parts};
 use super::progress::Progress;
 use super::region::{Borrowed, Held};
 use super::route::{Manner, Node};
-use super::stage::{Parts, Stage};
 use super::tuning::{Job, prepare_all};
 use super::values::Values;
 use crate::engine::Executable;
@@ -45,13 +45,13 @@ impl Runner {
             other_sources.extend(program.joiner.as_mut().map(|it| it.compile(device)).transpose()?);
         }
         let jobs = programs.iter().flat_map(|program| {
-            program.stages().map(move |stage| {
-                let variant = stage.variant(program.options.in_place, None);
-                Job { program, stage, values: &program.values, variant }
+            program.legs().map(move |leg| {
+                let variant = leg.variant(program.options.in_place, None);
+                Job { program, leg, values: &program.values, variant }
             })
         });
         let prepared = prepare_all(device, &Vec::from_iter(jobs))?;
-        let listed = programs.first().map_or(0, |program| program.first.stages().count());
+        let listed = programs.first().map_or(0, |program| program.first.legs().count());
         let description = Arc::new(Description::new(&prepared, listed, other_sources));
         let runner = |mut program: Program| Self {
             values: std::mem::take(&mut program.values).into(),
@@ -141,20 +141,20 @@ impl Runner {
         Ok(done)
     }
 
-    /// Compiles the stage's kernels if this is their first use. `items` are those of a whole call.
+    /// Compiles the leg's kernels if this is their first use. `items` are those of a whole call.
     pub(super) fn executable<'a>(
         &self,
-        stage: &'a Stage,
+        leg: &'a Leg,
         in_place: bool,
         items: Option<usize>,
     ) -> Result<&'a Executable> {
         let Self { program, values, queue, .. } = self;
-        let variant = stage.variant(in_place, items);
-        let slot = stage.executable(variant);
+        let variant = leg.variant(in_place, items);
+        let slot = leg.executable(variant);
         if let Some(executable) = slot.get() {
             return Ok(executable);
         }
-        let (executable, _) = program.prepare(&queue.device(), stage, values, variant)?;
+        let (executable, _) = program.prepare(&queue.device(), leg, values, variant)?;
         Ok(slot.get_or_init(|| executable))
     }
 

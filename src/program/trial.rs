@@ -2,8 +2,8 @@
 
 use bytemuck::{bytes_of, pod_read_unaligned};
 
+use super::leg::{Context, Leg, Parts};
 use super::region::Held;
-use super::stage::{Context, Parts, Stage};
 use super::values::Values;
 use crate::engine::Executable;
 use crate::error::Result;
@@ -104,17 +104,17 @@ pub(super) fn distance(pairs: impl Iterator<Item = (f64, f64)>) -> f64 {
     f64::sqrt(difference / size)
 }
 
-/// A stage with buffers and a queue of its own, so that it neither waits for the caller's work nor
+/// A leg with buffers and a queue of its own, so that it neither waits for the caller's work nor
 /// disturbs it.
 pub(super) struct Trial<'a> {
-    pub(super) stage: &'a Stage,
+    pub(super) leg: &'a Leg,
     pub(super) queue: Queue,
     pub(super) values: Values,
     pub(super) items: usize,
     /// Each is twice as long as its side if that is planar. In place they are equally large.
     pub(super) input: Held,
     pub(super) output: Held,
-    /// For each of the route's arrays, that which the stage uses, and what it holds at first.
+    /// For each of the route's arrays, that which the leg uses, and what it holds at first.
     pub(super) arrays: Vec<[Held; 2]>,
     /// Where the imaginary parts start in the input and the output.
     pub(super) imaginary: [usize; 2],
@@ -148,7 +148,7 @@ impl Trial<'_> {
     /// Runs it so many times, and waits.
     ///
     /// # Safety
-    /// The executable is the stage's, and the trial's buffers and values hold its items.
+    /// The executable is the leg's, and the trial's buffers and values hold its items.
     pub(super) unsafe fn run(&self, executable: &Executable, calls: usize) -> Result<()> {
         let input = if executable.request.in_place { &self.output } else { &self.input };
         let ends =
@@ -160,7 +160,7 @@ impl Trial<'_> {
         let (queue, values) = (&self.queue, &self.values);
         let context = Context { queue, executable, values, arrays, first_iteration: 0 };
         // SAFETY: the caller's promise, and the output is the trial's own.
-        (0..calls).try_for_each(|_| unsafe { self.stage.enqueue(context, ends, 0..self.items) })?;
+        (0..calls).try_for_each(|_| unsafe { self.leg.enqueue(context, ends, 0..self.items) })?;
         self.queue.finish()
     }
 }

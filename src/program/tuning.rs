@@ -1,10 +1,10 @@
-//! Finds a stage's kernels: those that a measurement chose, or else the cost model's.
+//! Finds a leg's kernels: those that a measurement chose, or else the cost model's.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::leg::{Leg, Variant};
 use super::measure::Allowance;
-use super::stage::{Stage, Variant};
 use super::values::Values;
 use super::{Program, measure, self_check};
 use crate::Device;
@@ -20,16 +20,16 @@ use crate::runtime::interrupt;
 const TIME_ON_GPU: Duration = Duration::from_secs(7);
 const TIME_ON_CPU: Duration = Duration::from_secs(20);
 
-/// A stage to find kernels for.
+/// A leg to find kernels for.
 #[derive(Clone, Copy)]
 pub(super) struct Job<'a> {
     pub(super) program: &'a Program,
-    pub(super) stage: &'a Stage,
+    pub(super) leg: &'a Leg,
     pub(super) values: &'a Values,
     pub(super) variant: Variant,
 }
 
-/// Plans and compiles the stages of one plan side by side, unless this process already has. Those
+/// Plans and compiles the legs of one plan side by side, unless this process already has. Those
 /// that are to be measured then take turns, and share the time that is left.
 pub(super) fn prepare_all(
     device: &Device,
@@ -38,7 +38,7 @@ pub(super) fn prepare_all(
     let (start, is_gpu) = (Instant::now(), device.limits().is_gpu);
     let end = start + if is_gpu { TIME_ON_GPU } else { TIME_ON_CPU };
     let unmeasured = map_in_parallel(jobs.to_vec(), |job| -> Result<_> {
-        let (request, stored) = job.program.request_and_stored_plan(device, job.stage, job.variant);
+        let (request, stored) = job.program.request_and_stored_plan(device, job.leg, job.variant);
         let share = if stored.is_none() { job.share_of_time() } else { 0 };
         Ok((job.checked(device, &request, stored)?, share))
     });
@@ -56,17 +56,17 @@ pub(super) fn prepare_all(
             shares_left -= share;
         }
         executable.plan.items_within(job.program.options.scratch_limit, 1)?;
-        job.stage.executable(job.variant).get_or_init(|| executable.clone());
+        job.leg.executable(job.variant).get_or_init(|| executable.clone());
         prepared.push((executable, Preparation { time: start.elapsed(), compiled }));
     }
     Ok(prepared)
 }
 
 impl Job<'_> {
-    /// For measuring. A stage that transforms nothing has little to choose from.
+    /// For measuring. A leg that transforms nothing has little to choose from.
     fn share_of_time(&self) -> u32 {
-        let mut axes = self.stage.request.operations.iter().flat_map(Operation::axes);
-        u32::from(self.stage.options.measures) * if axes.next().is_some() { 4 } else { 1 }
+        let mut axes = self.leg.request.operations.iter().flat_map(Operation::axes);
+        u32::from(self.leg.options.measures) * if axes.next().is_some() { 4 } else { 1 }
     }
 
     /// Kernels that have passed the self-check, and whether a compiler ran.
@@ -101,15 +101,15 @@ impl Job<'_> {
 }
 
 impl Program {
-    /// Plans and compiles one of its stages, unless this process already has.
+    /// Plans and compiles one of its legs, unless this process already has.
     pub(super) fn prepare(
         &self,
         device: &Device,
-        stage: &Stage,
+        leg: &Leg,
         values: &Values,
         variant: Variant,
     ) -> Result<(Arc<Executable>, Preparation)> {
-        Ok(prepare_all(device, &[Job { program: self, stage, values, variant }])?.remove(0))
+        Ok(prepare_all(device, &[Job { program: self, leg, values, variant }])?.remove(0))
     }
 
     /// A plan that version 0.1 measured serves calls on any number of items, until their class is
@@ -117,13 +117,13 @@ impl Program {
     pub(super) fn request_and_stored_plan(
         &self,
         device: &Device,
-        stage: &Stage,
+        leg: &Leg,
         variant: Variant,
     ) -> (Request, Option<Plan>) {
-        let (limits, for_many) = (device.limits(), stage.request(variant.in_place));
+        let (limits, for_many) = (device.limits(), leg.request(variant.in_place));
         let request = Request { has_few_items: variant.has_few_items, ..for_many.clone() };
         let stored = self.stored_plan(device, &request, &self.full_record_name(limits, &request));
-        if stored.is_some() || stage.options.measures {
+        if stored.is_some() || leg.options.measures {
             return (request, stored);
         }
         match self.stored_plan(device, &for_many, &self.record_name(limits, &for_many)) {
@@ -185,7 +185,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let device = Device::builder().cache_folder(folder.path()).portable(true).open().unwrap();
         let program = Fft::<f32>::builder([64]).programs().unwrap().remove(0);
-        let (limits, for_many) = (device.limits(), program.first.first_stage().request(false));
+        let (limits, for_many) = (device.limits(), program.first.first_leg().request(false));
         let store = |name: &str, group_size: usize| {
             let record = format!("clspectra tuning 1\naxis 64\nlaunch 8 0 0 0 1 {group_size} 0\n");
             device.store_record(name, record.as_bytes());
@@ -197,7 +197,7 @@ mod tests {
             [true, false].map(|has_few_items| {
                 let variant = Variant { in_place: false, has_few_items };
                 let (_, plan) =
-                    program.request_and_stored_plan(&device, program.first.first_stage(), variant);
+                    program.request_and_stored_plan(&device, program.first.first_leg(), variant);
                 plan.map(|plan| plan.launches[0].geometries[0].group_size)
             })
         };

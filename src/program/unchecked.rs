@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
+use super::leg::{Context, Parts, Source};
 use super::region::Held;
-use super::stage::{Context, Parts, Source};
 use super::values::{Reach, Slot};
 use super::{Program, Runner};
 use crate::engine::Span;
@@ -45,19 +45,19 @@ impl Program {
         {
             return Err(Error::invalid(format!("{name:?} is not the name of a C function")));
         }
-        let (Some(stage), format) = (self.first.only_stage(), self.options.precision.real()) else {
+        let (Some(leg), format) = (self.first.only_leg(), self.options.precision.real()) else {
             return Err(Error::invalid("only a plain transform can have callbacks"));
         };
-        let unindexed = Access::strided(format, vec![0; stage.request.shape.len()], 0);
+        let unindexed = Access::strided(format, vec![0; leg.request.shape.len()], 0);
         let plane =
             if side == Side::Input { Source::ImaginaryInput } else { Source::ImaginaryOutput };
-        let imaginary = is_planar.then(|| stage.operand(unindexed.clone(), plane));
+        let imaginary = is_planar.then(|| leg.operand(unindexed.clone(), plane));
         let user_data = user_data.map(|buffer| {
             let held = Held::whole(View::from(buffer).allocation().clone(), format);
             self.values.slots.push(Slot::holding(&held, Reach::Unknown));
-            stage.operand(unindexed, Source::Slot(self.values.slots.len() - 1))
+            leg.operand(unindexed, Source::Slot(self.values.slots.len() - 1))
         });
-        let request = &mut stage.request;
+        let request = &mut leg.request;
         let access = if side == Side::Input { &mut request.input } else { &mut request.output };
         access.callback = Some(Arc::new(Callback { function, imaginary, user_data }));
         Ok(())
@@ -78,9 +78,9 @@ impl Runner {
 
     /// The bytes of scratch that are enough for a call on its batch. This compiles for such calls.
     pub fn scratch_bytes(&self, in_place: bool) -> Result<usize> {
-        let (stage, items) =
-            (self.program.first.first_stage(), self.program.options.batch.unwrap_or(0));
-        let plan = &self.executable(stage, in_place, Some(items))?.plan;
+        let (leg, items) =
+            (self.program.first.first_leg(), self.program.options.batch.unwrap_or(0));
+        let plan = &self.executable(leg, in_place, Some(items))?.plan;
         Ok(plan.items_within(self.program.options.scratch_limit, items)? * plan.scratch_bytes())
     }
 
@@ -98,17 +98,17 @@ impl Runner {
         in_place: bool,
         scratch: Option<&Buffer<u8>>,
     ) -> Result<()> {
-        let (stage, items) =
-            (self.program.first.first_stage(), self.program.options.batch.unwrap_or(0));
+        let (leg, items) =
+            (self.program.first.first_leg(), self.program.options.batch.unwrap_or(0));
         let ends = sides.map(|planes| {
             let [first, imaginary] = planes.map(|plane| Span::from(&View::from(plane)));
             Parts { first, imaginary }
         });
-        let (executable, values) = (self.executable(stage, in_place, Some(items))?, &*self.values);
+        let (executable, values) = (self.executable(leg, in_place, Some(items))?, &*self.values);
         let context = Context { queue, executable, values, arrays: &[], first_iteration: 0 };
         let _claim = values.claim(ends[1].allocations());
         // SAFETY: the caller's promise.
-        let run = || unsafe { stage.enqueue(context, ends, 0..items) };
+        let run = || unsafe { leg.enqueue(context, ends, 0..items) };
         match scratch {
             Some(lent) if lent.len() >= self.scratch_bytes(in_place)? => {
                 queue.with_scratch(View::from(lent).allocation().clone(), run)

@@ -96,7 +96,7 @@ fn a_loop_carries_several_fields() {
 }
 
 #[test]
-fn a_loop_of_several_stages_can_be_watched() {
+fn a_loop_of_several_legs_can_be_watched() {
     let device = device();
     let count = CustomStep::new("x.x += iteration;");
     // The two fields of the data change places, and the first gains the iteration's number.

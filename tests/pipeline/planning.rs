@@ -20,9 +20,9 @@ fn a_pipeline_knows_its_memory_before_it_is_built() {
         3 * item_bytes
     );
 
-    // Each shift before another ends a stage, and two arrays take turns between the stages.
-    let staged = (0..6).fold(plain.clone(), |steps, _| steps.shift());
-    assert_eq!(staged.peak_memory(&device, 10).unwrap(), 2 * 10 * item_bytes);
+    // Each shift before another ends a leg, and two arrays take turns between the legs.
+    let cut = (0..6).fold(plain.clone(), |steps, _| steps.shift());
+    assert_eq!(cut.peak_memory(&device, 10).unwrap(), 2 * 10 * item_bytes);
 
     // Ten frames, and totals of two numbers for each of two rows and for the open one, twice.
     assert_eq!(plain.mean_every(5).peak_memory(&device, 10).unwrap(), (10 + 2 * 4) * item_bytes);
@@ -59,7 +59,7 @@ fn a_measured_pipeline_is_right_and_is_kept() {
 }
 
 #[test]
-fn stages_are_measured_on_arrays_of_their_own() {
+fn legs_are_measured_on_arrays_of_their_own() {
     let folder = tempfile::tempdir().unwrap();
     let samples = Pipeline::<f32>::builder([4]).input::<f32>().save("x");
     let steps = samples.multiply_matrix(0, [[0.0, 1.0, 0.0, 1.0]]).add("x").output::<i8>();

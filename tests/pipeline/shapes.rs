@@ -96,7 +96,7 @@ fn what_lies_outside_a_band_is_not_read() {
 }
 
 #[test]
-fn stages_run_in_place_and_in_chunks() {
+fn legs_run_in_place_and_in_chunks() {
     let (device, numbers) = (device(), noise(2 * 8 * 50, 1));
     let items: &[Complex32] = cast_slice(&numbers);
     let steps = Pipeline::<f32>::builder([8]).save("x").shift().forward().mean_along([0]).add("x");

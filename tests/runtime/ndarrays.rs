@@ -93,6 +93,16 @@ fn frames_of_one_channel_and_their_means() {
 }
 
 #[test]
+fn an_overlap_add_gives_a_signal() {
+    let stereo = Array2::from_shape_fn((5, 2), |(time, channel)| (time + 100 * channel) as f32);
+    let frames = Pipeline::<f32>::builder([3, 2]).input::<f32>().hop(2);
+    let (pipeline, mut sums) =
+        (frames.overlap_add(2).build(&Device::best().unwrap()), Array2::<f32>::zeros((5, 2)));
+    pipeline.unwrap().run_array(&stereo, &mut sums).unwrap();
+    assert_eq!(sums.column(1).to_vec(), [100.0, 101.0, 204.0, 103.0, 104.0]);
+}
+
+#[test]
 fn shapes_are_checked_and_not_only_lengths() {
     let (device, builder) = (Device::best().unwrap(), Fft::<f32>::builder([4, 6]));
     let run = |fft: &Fft<f32>, from: &[usize], to: &[usize]| {

@@ -253,14 +253,14 @@ pub(crate) struct Terms {
     pub(crate) weights: Place,
     pub(crate) weight_stride: usize,
     /// For each result, which of the positions it takes, if not all.
-    pub(crate) bands: Option<Place>,
+    pub(crate) bands: Option<Box<Place>>,
     /// The most that a result takes.
     pub(crate) most: usize,
 }
 
 impl Terms {
     fn places(&self) -> impl Iterator<Item = (Verb, &Place)> {
-        let bands = self.bands.iter().map(|bands| (Verb::Load, bands));
+        let bands = self.bands.iter().map(|bands| (Verb::Load, &**bands));
         std::iter::once((Verb::Multiply, &self.weights)).chain(bands)
     }
 }

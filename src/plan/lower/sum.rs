@@ -23,7 +23,7 @@ impl Walk<'_> {
         self.cells.set_live(sum.axis, 0..sum.len);
         let (weights, weight_stride) = (self.operand(sum.matrix), sum.term_stride);
         self.cells.is_real &= !weights.format.is_complex;
-        let bands = sum.bands.map(|bands| self.operand(bands.operand));
+        let bands = sum.bands.map(|bands| self.operand(bands.operand).into());
         let most = sum.bands.map_or(positions.len(), |bands| bands.most_terms);
         let terms = Terms { digit, positions, weights, weight_stride, bands, most };
         self.push(Step::Sum { terms, bounds: self.cells.bounds(), lens: self.cells.lens.clone() });

@@ -16,12 +16,12 @@ pub(crate) struct Axes {
     pub(super) shifted: Vec<usize>,
     /// Whether each holds the results of a Fourier transform, which are periodic.
     is_periodic: Vec<bool>,
-    /// These two are of the present stage.
+    /// These two are of the present leg.
     uses: Vec<Use>,
     has_real_transform: bool,
 }
 
-/// What a stage has done along an axis. It splits the axis for one kind and length of transform,
+/// What a leg has done along an axis. It splits the axis for one kind and length of transform,
 /// and for a sum it leaves it whole.
 #[derive(Clone, Copy, Debug, Default)]
 struct Use {
@@ -51,13 +51,13 @@ impl Axes {
         Self { shape, lens, halved, shifted, is_periodic, uses, has_real_transform }
     }
 
-    pub(super) fn begin_stage(&mut self) {
+    pub(super) fn begin_leg(&mut self) {
         self.uses.fill(Use::default());
         self.has_real_transform = false;
     }
 
-    /// Whether the stage can go on with this transform. With sums `apart` it has none on its axes.
-    pub(super) fn stage_takes(&self, along: &Along, cosine: Option<Cosine>, apart: bool) -> bool {
+    /// Whether the leg can go on with this transform. With sums `apart` it has none on its axes.
+    pub(super) fn leg_takes(&self, along: &Along, cosine: Option<Cosine>, apart: bool) -> bool {
         let Use { transform, is_summed, is_cropped } = self.uses[along.axis];
         let is_alike = transform.is_none_or(|earlier| earlier == Kind::of(along, cosine));
         !is_cropped
@@ -65,8 +65,8 @@ impl Axes {
             && if is_summed { !apart } else { is_alike }
     }
 
-    /// Whether the stage made the half spectrum on `axis`, or can take its input for one.
-    pub(super) fn stage_restores(&self, axis: usize) -> bool {
+    /// Whether the leg made the half spectrum on `axis`, or can take its input for one.
+    pub(super) fn leg_restores(&self, axis: usize) -> bool {
         match self.has_real_transform {
             true => self.halved == Some(axis),
             false => self.uses[axis].transform.is_none(),
@@ -74,7 +74,7 @@ impl Axes {
     }
 
     /// Whether it can go on with a sum along `axis`.
-    pub(super) fn stage_sums(&self, axis: usize, apart: bool) -> bool {
+    pub(super) fn leg_sums(&self, axis: usize, apart: bool) -> bool {
         let stays_whole = |kind: Kind| kind.period.is_none() && !apart;
         self.uses[axis].transform.is_none_or(stays_whole) && !self.shifted.contains(&axis)
     }
@@ -89,7 +89,7 @@ impl Axes {
         self.is_periodic[axis] && self.halved != Some(axis)
     }
 
-    /// Fails unless the steps that led here from `start` can run again. If they are one stage's
+    /// Fails unless the steps that led here from `start` can run again. If they are one leg's
     /// `body`, equal shapes do not show that: a half spectrum of 1 or 2 samples has as many points.
     pub(super) fn check_can_repeat(&self, start: &Self, body: Option<&[Operation]>) -> Result<()> {
         let (from, to) = (&start.shape, &self.shape);

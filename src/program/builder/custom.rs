@@ -56,12 +56,11 @@ impl Builder {
         let elements = elements.iter().map(|(name, _)| name.to_string()).zip(operands).collect();
         let rank = self.axes.shape.len();
         let bind = |(name, given): &(&String, Given)| {
-            (name.to_string(), self.stage.operand(whole(given, rank), given.source))
+            (name.to_string(), self.leg.operand(whole(given, rank), given.source))
         };
         let buffers = indexed.iter().map(bind).collect();
 
-        let (mut code, first) =
-            (String::new(), self.values.scalars.len() - self.stage.first_scalar);
+        let (mut code, first) = (String::new(), self.values.scalars.len() - self.leg.first_scalar);
         for (name, value) in scalars {
             let (number, named) = self.scalar(*value);
             self.values.name(name, named);

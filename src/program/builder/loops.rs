@@ -1,4 +1,4 @@
-//! Loops. One that lies within a stage is the planner's, which merges passes from one iteration to
+//! Loops. One that lies within a leg is the planner's, which merges passes from one iteration to
 //! the next. Any other repeats whole nodes.
 
 use super::{Axes, Builder};
@@ -15,7 +15,7 @@ pub(super) struct OpenLoop {
 #[derive(Clone, Copy, PartialEq)]
 enum Start {
     Operation(usize),
-    /// It began within a stage, and has since left it.
+    /// It began within a leg, and has since left it.
     Lost,
     /// The array holds the data from one iteration to the next.
     Node {
@@ -62,7 +62,7 @@ impl Builder {
             return Err(Error::invalid("a loop runs at least once, not 0 times"));
         }
         let first = if let Start::Operation(first) = start { Some(first) } else { None };
-        let body = first.map(|first| &self.stage.request.operations[first..]);
+        let body = first.map(|first| &self.leg.request.operations[first..]);
         self.axes.check_can_repeat(&axes, body)?;
         if is_real && !self.is_real {
             return Err(Error::invalid(
@@ -75,18 +75,18 @@ impl Builder {
         }
         self.has_loop = true;
         if let Start::Node { number, array } = start {
-            if self.stage.uses_of(array).next().is_some() {
+            if self.leg.uses_of(array).next().is_some() {
                 self.move_to_new_array();
             }
-            self.end_stage(Home::Array(array), self.dense());
+            self.end_leg(Home::Array(array), self.dense());
             self.route.repeat = Some((number..self.route.nodes.len(), count));
-            self.begin_stage(Home::Array(array));
-            self.stage.first_iteration = count - 1;
+            self.begin_leg(Home::Array(array));
+            self.leg.first_iteration = count - 1;
         } else if let Some(first) = first {
             let operations = first..self.seal();
             // Repeating no step changes nothing.
             let count = if operations.is_empty() { 1 } else { count };
-            self.stage.request.repeat = Some(Repeat { count, operations });
+            self.leg.request.repeat = Some(Repeat { count, operations });
         }
         Ok(())
     }
@@ -100,7 +100,7 @@ impl Builder {
 
     /// Keeps later steps from changing the operations so far, and gives their number.
     fn seal(&mut self) -> usize {
-        (self.open_gain, self.first_open) = (None, self.stage.request.operations.len());
+        (self.open_gain, self.first_open) = (None, self.leg.request.operations.len());
         self.first_open
     }
 }

@@ -19,8 +19,8 @@ pub(crate) use operands::Given;
 use saved::Saved;
 
 use super::end::End;
+use super::leg::{Leg, Source};
 use super::route::{Home, Node, Route};
-use super::stage::{Source, Stage};
 use super::values::{Named, Values};
 use super::{Options, Program};
 use crate::array::{Direction, Norm};
@@ -41,8 +41,8 @@ pub(crate) struct Builder {
     is_real: bool,
     is_position: bool,
     pub(crate) values: Values,
-    /// The stage being written. Its output is set at its end.
-    stage: Stage,
+    /// The leg being written. Its output is set at its end.
+    leg: Leg,
     /// The nodes before it, back to the input or the joiner.
     route: Route,
     /// The joiner, with the route that it ended.
@@ -50,7 +50,7 @@ pub(crate) struct Builder {
     saved: Vec<Saved>,
     /// The first scalar of the last operation, if that is a gain that others can join.
     open_gain: Option<usize>,
-    /// The stage's operations before this one lie beyond the start or the end of a loop.
+    /// The leg's operations before this one lie beyond the start or the end of a loop.
     first_open: usize,
     open_loop: Option<OpenLoop>,
     has_loop: bool,
@@ -67,7 +67,7 @@ impl Builder {
         }
         let ((shape, access), is_planar) = (input.access()?, input.is_planar);
         let mut builder = Self {
-            stage: Stage::new(options, shape.clone(), access.clone()),
+            leg: Leg::new(options, shape.clone(), access.clone()),
             options,
             is_real: !input.format.is_complex && !is_planar,
             input,
@@ -120,15 +120,15 @@ impl Builder {
     /// A function with these parameters. Gives the number of the first among the program's scalars.
     pub(crate) fn unary_with(&mut self, unary: fn(usize) -> Unary, scalars: &[f64]) -> usize {
         let first = self.values.add_scalars(scalars);
-        self.unary(unary(first - self.stage.first_scalar));
+        self.unary(unary(first - self.leg.first_scalar));
         first
     }
 
-    /// Adds a scalar, and gives its number in the stage.
+    /// Adds a scalar, and gives its number in the leg.
     fn scalar(&mut self, value: f64) -> (usize, Named) {
         let number = self.values.add_scalars(&[value]);
         (
-            number - self.stage.first_scalar,
+            number - self.leg.first_scalar,
             Named::Scalars { numbers: number..number + 1, factor: 1.0 },
         )
     }
@@ -171,8 +171,8 @@ impl Builder {
         self.axes.check_exist(&axes)?;
         let restores = is_real && direction == Direction::Inverse;
         let restored = axes.last().filter(|_| restores);
-        if !axes.iter().all(|along| self.axes.stage_takes(along, None, self.options.sums_apart))
-            || restored.is_some_and(|along| !self.axes.stage_restores(along.axis))
+        if !axes.iter().all(|along| self.axes.leg_takes(along, None, self.options.sums_apart))
+            || restored.is_some_and(|along| !self.axes.leg_restores(along.axis))
         {
             self.cut();
         }
@@ -204,7 +204,7 @@ impl Builder {
         let cosine =
             Cosine { is_orthogonal: orthogonalize.unwrap_or(norm == Norm::Ortho), ..cosine };
         self.axes.check_exist(&axes)?;
-        if !axes.iter().all(|along| self.axes.stage_takes(along, Some(cosine), true)) {
+        if !axes.iter().all(|along| self.axes.leg_takes(along, Some(cosine), true)) {
             self.cut();
         }
         let operation = self.axes.cosine(cosine, axes)?;
@@ -234,7 +234,7 @@ impl Builder {
         }
         let is_ready = self.lies_dense() && output.is_dense() && output.format == self.format();
         let distance = access.distance;
-        match (self.stage.homes[0], self.route.nodes.last_mut()) {
+        match (self.leg.homes[0], self.route.nodes.last_mut()) {
             (Home::Joiner, _) if is_ready => {}
             (home, Some(Node::Reducer(_, [_, to]))) if is_ready && *to == home => {
                 *to = Home::Caller;
@@ -244,9 +244,9 @@ impl Builder {
                     let access = Access { shifted: self.axes.shifted.clone(), ..access.clone() };
                     self.with_new(Verb::StoreImaginary, access, Source::ImaginaryOutput);
                 }
-                self.stage.framed = [self.input.framed(), output.framed()];
+                self.leg.framed = [self.input.framed(), output.framed()];
                 self.check_frames()?;
-                self.end_stage(Home::Caller, access);
+                self.end_leg(Home::Caller, access);
             }
         }
         let Self { options, input, route, joined, values, .. } = self;
@@ -266,12 +266,12 @@ impl Builder {
 
     fn push_operation(&mut self, operation: Operation) {
         (self.open_gain, self.work) = (None, self.work + 1);
-        self.stage.request.operations.push(operation);
+        self.leg.request.operations.push(operation);
     }
 
     /// The operations that a next step may still change.
     fn open_operations(&mut self) -> &mut [Operation] {
-        &mut self.stage.request.operations[self.first_open..]
+        &mut self.leg.request.operations[self.first_open..]
     }
 
     /// The data as it is now, one item straight after another.
@@ -281,10 +281,9 @@ impl Builder {
 
     /// Only the input and the output know which array a frame belongs to.
     fn check_frames(&self) -> Result<()> {
-        let [from, to] =
-            self.stage.framed.each_ref().map(|it| it.as_ref().map(FramedArray::frames));
-        let has_more = self.stage.homes[0] != Home::Caller
-            || self.stage.request.operands.iter().any(|operand| operand.distance > 0);
+        let [from, to] = self.leg.framed.each_ref().map(|it| it.as_ref().map(FramedArray::frames));
+        let has_more = self.leg.homes[0] != Home::Caller
+            || self.leg.request.operands.iter().any(|operand| operand.distance > 0);
         if from.unwrap_or(1) != to.unwrap_or(1) || (from.or(to).is_some() && has_more) {
             return Err(Error::invalid(
                 "each frame of the input must give one of the output, with no other array of its own",

@@ -5,8 +5,8 @@ use crate::array::Array;
 use crate::error::{Error, Result};
 use crate::plan::Format;
 use crate::plan::ir::request::{Access, Pointwise, Unary, Verb};
+use crate::program::leg::Source;
 use crate::program::region::Held;
-use crate::program::stage::Source;
 use crate::program::values::{Content, Named, Reach, Slot};
 
 /// Beyond so many entries, an `f32` cannot name each.
@@ -132,17 +132,17 @@ impl Builder {
         self.with(Verb::Multiply, &table, false)
     }
 
-    /// Readies the stage for one step that reads all these arrays, and gives their numbers in it.
+    /// Readies the leg for one step that reads all these arrays, and gives their numbers in it.
     pub(super) fn operands(&mut self, all: &[&Given]) -> Result<Vec<usize>> {
         all.iter().try_for_each(|given| self.spread_over(&given.shape))?;
         let (data, rank) = (self.axes.shape.clone(), self.axes.shape.len());
         self.finish_shift(|axis| all.iter().any(|given| given.len_along(axis, rank) > 1));
         all.iter().for_each(|given| self.finish_saving(given.source, &given.access(&data)));
-        Ok(all.iter().map(|given| self.stage.operand(given.access(&data), given.source)).collect())
+        Ok(all.iter().map(|given| self.leg.operand(given.access(&data), given.source)).collect())
     }
 
     pub(super) fn with_new(&mut self, verb: Verb, access: Access, source: Source) {
-        let operand = self.stage.operand(access, source);
+        let operand = self.leg.operand(access, source);
         self.push(Pointwise::With(verb, operand));
     }
 
@@ -155,6 +155,6 @@ impl Builder {
 
     fn push_with(&mut self, verb: Verb, operand: usize) {
         self.push(Pointwise::With(verb, operand));
-        self.is_real = verb.leaves_real(self.is_real, self.stage.request.operands[operand].format);
+        self.is_real = verb.leaves_real(self.is_real, self.leg.request.operands[operand].format);
     }
 }

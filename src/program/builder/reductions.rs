@@ -66,7 +66,7 @@ impl Builder {
             _ => {}
         }
         let dense = self.dense();
-        self.end_stage(Home::Joiner, dense.clone());
+        self.end_leg(Home::Joiner, dense.clone());
         if matches!(joining, Joining::Overlap { .. }) {
             self.axes = Axes::new(if shape.len() > 1 { shape[1..].to_vec() } else { vec![1] });
         }
@@ -77,8 +77,8 @@ impl Builder {
         let joiner = Joiner::new(joining, (self.options.precision, dense.format), &shape, crossed);
         self.joined = Some((std::mem::take(&mut self.route).finished(dense.distance), joiner));
         self.saved.clear();
-        self.begin_stage(Home::Joiner);
-        self.stage.first_iteration = 0;
+        self.begin_leg(Home::Joiner);
+        self.leg.first_iteration = 0;
         Ok(())
     }
 
@@ -112,7 +112,7 @@ impl Builder {
         (self.axes, self.is_position) = (after, reduction == Reduction::Peak);
         let to = Home::Array(self.new_array());
         self.add_node(Node::Reducer(reducer, [Home::Array(from), to]));
-        self.begin_stage(to);
+        self.begin_leg(to);
         Ok(())
     }
 
@@ -126,7 +126,7 @@ impl Builder {
         for (&axis, stride) in order.iter().zip(Access::dense(access.format, &lens).strides) {
             access.strides[axis] = stride;
         }
-        self.end_stage(Home::Array(array), access);
+        self.end_leg(Home::Array(array), access);
         array
     }
 }

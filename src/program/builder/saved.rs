@@ -1,11 +1,11 @@
-//! Arrays that keep the data for later steps. The planner sees that two steps of a stage meet in one
-//! only if both index it alike, so any other use stands in a stage that does not write it.
+//! Arrays that keep the data for later steps. The planner sees that two steps of a leg meet in one
+//! only if both index it alike, so any other use stands in a leg that does not write it.
 
 use super::{Axes, Builder, Given};
 use crate::error::{Error, Result};
 use crate::plan::ir::request::{Access, Verb};
+use crate::program::leg::Source;
 use crate::program::route::Home;
-use crate::program::stage::Source;
 
 pub(super) struct Saved {
     name: String,
@@ -34,7 +34,7 @@ impl Builder {
             )));
         }
         let access = given.access(now);
-        if self.stage.uses_of(array).any(|(_, other)| other != Some(&access)) {
+        if self.leg.uses_of(array).any(|(_, other)| other != Some(&access)) {
             self.move_to_new_array();
         }
         self.saved[number].axes = self.axes.clone();
@@ -60,19 +60,19 @@ impl Builder {
         self.begin_with(name)
     }
 
-    /// Begins a stage whose input is a saved array.
+    /// Begins a leg whose input is a saved array.
     pub(super) fn begin_with(&mut self, name: &str) -> Result<()> {
         let Saved { array, axes, .. } = self.find_saved(name)?;
         let (array, is_complex) = (*array, self.route.arrays[*array].0.is_complex);
         (self.axes, self.is_real) = (axes.clone(), !is_complex);
-        self.begin_stage(Home::Array(array));
+        self.begin_leg(Home::Array(array));
         Ok(())
     }
 
-    /// Ends the stage if it writes `source` in another way than a next step reads it.
+    /// Ends the leg if it writes `source` in another way than a next step reads it.
     pub(super) fn finish_saving(&mut self, source: Source, read: &Access) {
         let Source::Array(array) = source else { return };
-        if self.stage.uses_of(array).any(|(writes, access)| writes && access != Some(read)) {
+        if self.leg.uses_of(array).any(|(writes, access)| writes && access != Some(read)) {
             self.cut();
         }
     }

@@ -5,7 +5,7 @@ use crate::array::Array;
 use crate::error::{Error, Result};
 use crate::plan::ir::request::{Access, Bands, Operation, Pointwise, SumAlong, Verb};
 use crate::plan::{Format, Number};
-use crate::program::stage::Source;
+use crate::program::leg::Source;
 use crate::program::values::{Content, Reach, Slot};
 use crate::room::host_zeros;
 
@@ -26,7 +26,7 @@ impl Builder {
         let given = self.add_slot(Slot::new(format, all, Reach::Whole, content), shape.to_vec());
         let mut access = given.access(&self.axes.shape);
         let term_stride = std::mem::replace(&mut access.strides[axis], all / len);
-        let matrix = self.stage.operand(access, given.source);
+        let matrix = self.leg.operand(access, given.source);
         self.push_sum(SumAlong { axis, len, matrix, term_stride, bands: None }).map(|()| given)
     }
 
@@ -39,7 +39,7 @@ impl Builder {
             (one.access(&self.axes.shape), one.source)
         });
         let term_stride = std::mem::take(&mut access.strides[axis]);
-        let matrix = self.stage.operand(access, source);
+        let matrix = self.leg.operand(access, source);
         self.push_sum(SumAlong { axis, len: 1, matrix, term_stride, bands: None })
     }
 
@@ -75,7 +75,7 @@ impl Builder {
             strides[axis] = stride;
             let slot = Slot::new(format, values.len(), reach, Content::Table(values));
             let source = self.add_slot(slot, Vec::new()).source;
-            self.stage.operand(Access::strided(format, strides, 0), source)
+            self.leg.operand(Access::strided(format, strides, 0), source)
         };
         let positions = Format { number: Number::U32, is_complex: false };
         let bands = Some(Bands { operand: table(positions, bands, Reach::Unknown, 3), most_terms });
@@ -111,7 +111,7 @@ impl Builder {
 
     fn begin_sum(&mut self, axis: usize) -> Result<()> {
         self.axes.check_has(&[axis])?;
-        if !self.axes.stage_sums(axis, self.options.sums_apart) {
+        if !self.axes.leg_sums(axis, self.options.sums_apart) {
             self.cut();
         }
         Ok(())
@@ -119,7 +119,7 @@ impl Builder {
 
     fn push_sum(&mut self, sum: SumAlong) -> Result<()> {
         self.axes.sum(sum.axis, sum.len)?;
-        self.is_real &= !self.stage.request.operands[sum.matrix].format.is_complex;
+        self.is_real &= !self.leg.request.operands[sum.matrix].format.is_complex;
         self.push_operation(Operation::SumAlong(sum));
         Ok(())
     }
@@ -131,10 +131,10 @@ impl Builder {
             return None;
         };
         let (access, source) =
-            (self.stage.request.operands[operand].clone(), self.stage.sources[operand]);
+            (self.leg.request.operands[operand].clone(), self.leg.sources[operand]);
         let serves = matches!(source, Source::Slot(_))
             && access.format.number == self.options.precision.number();
-        serves.then(|| self.stage.request.operations.pop()).map(|_| (access, source))
+        serves.then(|| self.leg.request.operations.pop()).map(|_| (access, source))
     }
 }
 

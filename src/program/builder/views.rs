@@ -1,12 +1,12 @@
-//! Steps that choose, repeat or rearrange elements. Most only change where a stage loads from.
+//! Steps that choose, repeat or rearrange elements. Most only change where a leg loads from.
 
 use std::ops::Range;
 
 use super::{Builder, Given};
 use crate::error::{Error, Result};
 use crate::plan::ir::request::{Access, Operation, Pointwise, Verb};
+use crate::program::leg::Source;
 use crate::program::route::Home;
-use crate::program::stage::Source;
 
 /// Up to so many points, a half spectrum is likely to lie in one tile, where a sum can crop it.
 const MOST_POINTS_IN_TILE: usize = 4097;
@@ -28,7 +28,7 @@ impl Builder {
             return self.axes.keep(axis, kept.len());
         } else if self.axes.halved == Some(axis)
             && len <= MOST_POINTS_IN_TILE
-            && !self.is_stage_empty()
+            && !self.is_leg_empty()
         {
             return self.multiply_matrix(axis, kept.len(), |at| [(kept.start + at, 1.0)]);
         }
@@ -42,7 +42,7 @@ impl Builder {
         self.axes.check_has(&[axis])?;
         let (array, mut shape) = (self.store(), self.axes.shape.clone());
         self.axes.insert(axis + 1)?;
-        self.begin_stage(Home::Array(array));
+        self.begin_leg(Home::Array(array));
         shape.insert(axis, 1);
         let (source, format) = (Source::Array(array), self.format());
         self.with(Verb::Multiply, &Given { source, format, shape, is_per_item: true }, true)
@@ -59,18 +59,18 @@ impl Builder {
             )));
         }
         let (mut both, start) = (self.axes.clone(), data[axis]);
-        both.begin_stage();
+        both.begin_leg();
         both.shifted.clear();
         both.resize(axis, start + shape[axis])?;
         let format = if format.is_complex { format } else { self.format() };
         let (access, home) =
             (Access::dense(format, &both.shape), Home::Array(self.route.arrays.len()));
         self.route.arrays.push((format, access.distance));
-        self.end_stage(home, access.clone());
+        self.end_leg(home, access.clone());
         self.begin_with(name)?;
-        self.end_stage(home, Access { offset: (start * access.strides[axis]) as i64, ..access });
+        self.end_leg(home, Access { offset: (start * access.strides[axis]) as i64, ..access });
         (self.axes, self.is_real) = (both, !format.is_complex);
-        self.begin_stage(home);
+        self.begin_leg(home);
         Ok(())
     }
 
@@ -85,7 +85,7 @@ impl Builder {
         }
         while self.axes.shape.len() < shape.len() {
             self.view().strides.insert(0, 0);
-            self.stage.request.shape.insert(0, 1);
+            self.leg.request.shape.insert(0, 1);
             self.axes.insert(0)?;
         }
         for (axis, &len) in (self.axes.shape.len() - shape.len()..).zip(shape) {
@@ -97,15 +97,15 @@ impl Builder {
         Ok(())
     }
 
-    /// The input of a stage that has no steps yet.
+    /// The input of a leg that has no steps yet.
     fn view(&mut self) -> &mut Access {
         self.cut();
         self.break_loop();
-        &mut self.stage.request.input
+        &mut self.leg.request.input
     }
 
     fn resize_view(&mut self, axis: usize, len: usize) -> Result<()> {
-        self.stage.request.shape[axis] = len;
+        self.leg.request.shape[axis] = len;
         self.axes.resize(axis, len)
     }
 

@@ -52,7 +52,7 @@ pub(super) fn ensure_passed(device: &Device, program: &Program, own: &Executable
         Ok(None) | Err(_) => {
             let program = standard_program(Direction::Forward)?;
             let executable =
-                Executable::fit(device, &program.first.first_stage().request, &mut false)?;
+                Executable::fit(device, &program.first.first_leg().request, &mut false)?;
             try_out(device, &program, &executable)?.unwrap_or((f64::NAN, 0))
         }
     };
@@ -89,10 +89,10 @@ fn standard_program(direction: Direction) -> Result<Program> {
 /// and its points. Other programs give nothing.
 fn try_out(device: &Device, program: &Program, own: &Executable) -> Result<Option<(f64, usize)>> {
     let Program { input: from, output: to, first, .. } = program;
-    let stage = first.first_stage();
+    let leg = first.first_leg();
     let lens = [from, to].map(|end| end.array.extent.len_of(1));
     let is_suitable = from.lattice.or(to.lattice).is_none()
-        && stage.request.callbacks().next().is_none()
+        && leg.request.callbacks().next().is_none()
         && lens[0].max(lens[1]) <= MOST_ELEMENTS
         && from.check_writable(Some(1)).is_ok();
     let Some(plain) = program.plain.as_ref().filter(|_| is_suitable) else { return Ok(None) };
@@ -113,7 +113,7 @@ fn try_out(device: &Device, program: &Program, own: &Executable) -> Result<Optio
     let mut values = super::Values::default();
     values.add_scalars(&[1.0; 4]);
     let arrays = Vec::new();
-    let trial = Trial { stage, queue, values, items: 1, input, output, arrays, imaginary: [0; 2] };
+    let trial = Trial { leg, queue, values, items: 1, input, output, arrays, imaginary: [0; 2] };
     // SAFETY: a plain transform has no operands, and either buffer holds one item of either side.
     let result = unsafe { trial.result(own) }?;
     let pairs = numbers(&expected, to).map(|(at, value)| (result.get(at), scale * value));

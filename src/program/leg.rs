@@ -15,7 +15,7 @@ use crate::plan::ir::request::{Access, Operation, Request};
 use crate::runtime::Allocation;
 
 #[derive(Clone)]
-pub(crate) struct Stage {
+pub(crate) struct Leg {
     pub(crate) request: Request,
     pub(super) options: Options,
     /// For the input and the output, if the request's items are their frames.
@@ -23,7 +23,7 @@ pub(crate) struct Stage {
     pub(super) homes: [Home; 2],
     /// Of each operand.
     pub(super) sources: Vec<Source>,
-    /// The request numbers the program's scalars from this one on, so that like stages share kernels.
+    /// The request numbers the program's scalars from this one on, so that like legs share kernels.
     pub(super) first_scalar: usize,
     /// After a loop, custom code is told of its last iteration.
     pub(super) first_iteration: u64,
@@ -73,7 +73,7 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// What a stage is run with.
+/// What a leg is run with.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
     pub(super) queue: &'a Queue,
@@ -83,7 +83,7 @@ pub(super) struct Context<'a> {
     pub(super) first_iteration: u64,
 }
 
-impl Stage {
+impl Leg {
     /// With no steps, and an output that is yet to be set.
     pub(super) fn new(options: Options, shape: Vec<usize>, input: Access) -> Self {
         let request = Request::new(options.precision, shape, input.clone(), Vec::new(), input);
@@ -134,7 +134,7 @@ impl Stage {
             .filter_map(|it| if let Source::Array(it) = it { Some(*it) } else { None })
     }
 
-    /// For each use of an array, whether it writes, and its access unless it is the stage's load.
+    /// For each use of an array, whether it writes, and its access unless it is the leg's load.
     pub(super) fn uses_of(&self, array: usize) -> impl Iterator<Item = (bool, Option<&Access>)> {
         let uses = self.request.operations.iter().flat_map(Operation::pointwise_operands);
         let uses = uses.filter(move |&(operand, _)| self.sources[operand] == Source::Array(array));
@@ -153,12 +153,12 @@ impl Stage {
         self.first_iteration + self.request.repeat.as_ref().map_or(0, |repeat| repeat.count - 1)
     }
 
-    /// The same stage, with its loop running `count` times.
+    /// The same leg, with its loop running `count` times.
     pub(super) fn repeated(&self, count: u64) -> Self {
-        let mut stage = Self { executables: Default::default(), ..self.clone() };
-        stage.request.repeat.iter_mut().for_each(|repeat| repeat.count = count);
-        stage.options.measures = false;
-        stage
+        let mut leg = Self { executables: Default::default(), ..self.clone() };
+        leg.request.repeat.iter_mut().for_each(|repeat| repeat.count = count);
+        leg.options.measures = false;
+        leg
     }
 
     pub(super) fn request(&self, in_place: bool) -> Request {
@@ -178,7 +178,7 @@ impl Stage {
     /// Enqueues `items`, which count from the start of the run.
     ///
     /// # Safety
-    /// The executable is this stage's. `input`, `output` and the arrays start at the first of `items`,
+    /// The executable is this leg's. `input`, `output` and the arrays start at the first of `items`,
     /// have the request's formats and hold them all, as do the values' buffers from item 0. Nothing
     /// overlaps the output, except that the input is the same memory if the executable is in place.
     pub(super) unsafe fn enqueue(
