@@ -102,7 +102,7 @@ impl<E: Convolvable> ConvolutionBuilder<E> {
 
     /// The shape of one signal's result with one filter. It needs no device.
     pub fn output_shape(&self) -> Result<Vec<usize>> {
-        Ok(self.spec.pairings()?.iter().map(|pairing| pairing.results).collect())
+        self.spec.output_shape()
     }
 
     /// The bytes of spectra, tables and scratch that a plan of so many `filters` would take for a

@@ -54,6 +54,7 @@ impl<T: Scalar> Convolvable for Complex<T> {}
 #[derive(Clone)]
 pub struct Convolution<E> {
     spec: Arc<Spec>,
+    output_shape: Arc<[usize]>,
     /// From signals to their results, for each of [`Spec::parts`]. There is seldom more than one.
     parts: Vec<(Range<usize>, Runner)>,
     /// From filters to their spectra.
@@ -80,7 +81,7 @@ impl<E: Convolvable> Convolution<E> {
     }
 
     fn new(device: &Device, spec: &Spec, filters: View<'_, E>) -> Result<Self> {
-        spec.pairings()?;
+        let output_shape = spec.output_shape()?.into();
         let count = count_filters(spec, device.queue(), filters)?;
         let (parts, channels) = (spec.parts(device, count)?, spec.channels(count)?);
         let programs = parts.iter().map(|part| spec.results_program(channels, part.clone()));
@@ -90,6 +91,7 @@ impl<E: Convolvable> Convolution<E> {
         let mut plan = Self {
             spectra: allocate_spectra(&transform, count)?,
             spec: spec.clone().into(),
+            output_shape,
             parts: parts.into_iter().zip(runners).collect(),
             transform,
             filters: count,
@@ -149,8 +151,7 @@ impl<E: Convolvable> Convolution<E> {
 
     /// The shape of one signal's result with one filter.
     pub fn output_shape(&self) -> &[usize] {
-        let shape = &self.runner().program.output.array.shape;
-        &shape[shape.len() - self.spec.signal.len()..]
+        &self.output_shape
     }
 
     /// How many elements the output needs for signals of `input_len` in all.

@@ -60,7 +60,7 @@ impl Spec {
         [outputs, inputs]: [usize; 2],
         part: Range<usize>,
     ) -> Result<Program> {
-        let (pairings, spectra) = (self.pairings()?, self.filter_program()?.output);
+        let (pairings, spectra) = (self.squeezed(&self.pairings()?), self.filter_program()?.output);
         let has_channels = [outputs, inputs] != [1, 1];
         let first_axis = usize::from(has_channels);
 
@@ -76,7 +76,7 @@ impl Spec {
             "the signal"
         };
         let results = Vec::from_iter(pairings.iter().map(|pairing| pairing.results));
-        let signal = end(name, inputs, &self.signal, |pairing| pairing.signal)?;
+        let signal = end(name, inputs, &self.squeezed(&self.signal), |pairing| pairing.signal)?;
         let mut output = end("the output", outputs, &results, |pairing| pairing.output)?;
         if part.len() < outputs {
             output.indexings[0] = framed(part.len(), 1, outputs, part.start as i64);
@@ -101,11 +101,11 @@ impl Spec {
 
     /// The spectra are scaled so that the inverse needs no scaling.
     pub(super) fn filter_program(&self) -> Result<Program> {
-        let pairings = self.pairings()?;
+        let (pairings, shape) = (self.squeezed(&self.pairings()?), self.squeezed(&self.filter));
         let (axes, is_reversed) =
             (uncropped(&transforms(&pairings, 0)), self.rules().reverses_filter());
         let indexings = pairings.iter().map(|pairing| pairing.filter).collect();
-        let input = End { indexings, ..End::new("the filter", self.format, &self.filter, None)? };
+        let input = End { indexings, ..End::new("the filter", self.format, &shape, None)? };
         // It runs too seldom to be worth measuring.
         let mut builder = Builder::new(Options { measures: false, ..self.options }, input)?;
         if is_reversed {
@@ -120,6 +120,19 @@ impl Spec {
         let spectra = End::new("the spectrum", self.options.precision.complex(), shape, None)?;
         let indexings = shape.iter().map(|&len| Indexing::of_len(len, 1)).collect();
         builder.finish(End { indexings, ..spectra })
+    }
+
+    /// Leaves out the outer axes of one element, since the kernels take arguments for each axis.
+    fn squeezed<T: Clone>(&self, of_each_axis: &[T]) -> Vec<T> {
+        let last = self.signal.len() - 1;
+        let kept =
+            (0..=last).filter(|&axis| axis == last || self.signal[axis].max(self.filter[axis]) > 1);
+        kept.map(|axis| of_each_axis[axis].clone()).collect()
+    }
+
+    /// Of one signal's result with one filter.
+    pub(super) fn output_shape(&self) -> Result<Vec<usize>> {
+        Ok(self.pairings()?.iter().map(|pairing| pairing.results).collect())
     }
 
     fn is_real(&self, transforms: &[Along]) -> bool {
@@ -149,7 +162,7 @@ impl Spec {
     }
 
     /// How each axis is convolved. Fails unless the signal's and the filter's shapes go together.
-    pub(super) fn pairings(&self) -> Result<Vec<Pairing>> {
+    fn pairings(&self) -> Result<Vec<Pairing>> {
         let Self { signal, filter, mode, .. } = self;
         Array::new("the signal", signal, None)?;
         Array::new("the filter", filter, None)?;

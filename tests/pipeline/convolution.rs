@@ -177,6 +177,14 @@ fn each_mode_agrees_with_a_direct_sum() {
 }
 
 #[test]
+fn axes_of_one_element_cost_nothing() {
+    let spread =
+        |[outer, inner]: [usize; 2]| [&[1; 50][..], &[outer], &[1; 150], &[inner]].concat();
+    let many = Case::new(&spread([3, 6]), &spread([2, 3]), Full).checked();
+    assert_eq!(many.sources(), Case::new(&[3, 6], &[2, 3], Full).checked().sources());
+}
+
+#[test]
 fn a_matrix_of_filters_agrees_with_a_direct_sum() {
     let matrix = |filters, inputs, case| Case { filters, inputs, ..case };
     let cases = [
