@@ -20,7 +20,9 @@ ADVICE = "ocl-icd-libopencl1"
 
 def run(*command, status=0, **variables):
     environment = {**os.environ, **variables}
-    done = subprocess.run(command, cwd=WORK, env=environment, capture_output=True, text=True)
+    done = subprocess.run(
+        command, check=False, cwd=WORK, env=environment, capture_output=True, text=True
+    )
     output = done.stdout + done.stderr
     assert done.returncode == status, f"{command} ended with {done.returncode}:\n{output}"
     return output

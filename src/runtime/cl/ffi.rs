@@ -5,6 +5,7 @@
 //! that is missing from the list below is linked, which `scripts/test-loading` notices.
 
 #![allow(non_snake_case, clippy::too_many_arguments, reason = "the functions are OpenCL's")]
+#![cfg_attr(not(feature = "bindings"), allow(dead_code, reason = "some serve only that feature"))]
 
 use std::sync::OnceLock;
 
