@@ -179,6 +179,7 @@ pub fn large() -> Vec<Case> {
             .window(Window::Hann)
             .forward_real()
             .power_spectrum(),
+        steps(&[4, 1024]).hop(1).sum_along([0]).axes([1]).forward(),
         with_custom_code(filter(&[512, 512])).repeat(100),
         Dct::<f32>::builder([1024], Dct2),
         Dct::<f32>::builder([65536], Dct2),

@@ -52,6 +52,8 @@ pub(crate) struct Side {
     pub(crate) lens: Vec<usize>,
     /// Of one item, without padding.
     pub(crate) elements: usize,
+    /// Those of them that the item before has not brought into the cache.
+    pub(crate) fetched: usize,
     /// Of a load that sums: the terms, and the stride between them. `place` gives each first term.
     pub(crate) sum: Option<(Terms, i64)>,
 }
@@ -59,7 +61,7 @@ pub(crate) struct Side {
 impl Side {
     /// Of one item.
     pub(crate) fn bytes(&self) -> f64 {
-        self.elements as f64 * self.place.format.size() as f64
+        self.fetched as f64 * self.place.format.size() as f64
     }
 }
 

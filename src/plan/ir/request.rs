@@ -91,6 +91,14 @@ impl Request {
         }
     }
 
+    /// The elements from one item of the input to the next, if those overlap and have no gaps.
+    pub(crate) fn hop(&self) -> Option<usize> {
+        let reaches =
+            self.shape.iter().zip(&self.input.strides).map(|(len, stride)| (len - 1) * stride);
+        let (span, len) = (1 + reaches.sum::<usize>(), self.shape.iter().product());
+        Some(self.input.distance).filter(|hop| span == len && (1..len).contains(hop))
+    }
+
     pub(crate) fn allows_scratch(&self, points: usize) -> bool {
         self.scratch_limit.is_none_or(|bytes| points <= bytes / self.precision.point_bytes())
     }

@@ -64,7 +64,8 @@ impl Storage<'_> {
                 .map(|axis| axis.live.len())
                 .product::<usize>()
                 .min(cells.lens.iter().product());
-            Side { place, bounds, lens: cells.lens.clone(), elements, sum: None }
+            let fetched = self.request.hop().filter(|_| boundary == 0).unwrap_or(elements);
+            Side { place, bounds, lens: cells.lens.clone(), elements, fetched, sum: None }
         };
         let pass = |(number, segment)| {
             let mut pass = self.pass(segment, side(number, false), side(number + 1, true));
