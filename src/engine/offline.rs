@@ -51,6 +51,11 @@ fn requests(kind: &str, shape: &[usize]) -> Vec<Request> {
         "c64" => Fft::<f64>::builder(shape).requests(),
         "r32" => RealFft::<f32>::builder(shape).requests(),
         "r64" => RealFft::<f64>::builder(shape).requests(),
+        "few" => {
+            let requests =
+                [Fft::<f32>::builder(shape).requests(), RealFft::<f32>::builder(shape).requests()];
+            requests.concat().into_iter().map(|it| Request { has_few_items: true, ..it }).collect()
+        }
         "dct1" => Dct::<f32>::builder(shape, DctKind::Dct1).forward_only().requests(),
         "dct2" => Dct::<f32>::builder(shape, DctKind::Dct2).norm(Norm::Ortho).requests(),
         "dst2" => Dct::<f32>::builder(shape, DctKind::Dst2).requests(),

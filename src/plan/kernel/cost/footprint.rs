@@ -81,6 +81,11 @@ impl Footprint {
         1.0 + budget.coefficients.spills * (wanted as f64 / most as f64 - 1.0).max(0.0)
     }
 
+    /// What is added to the cost of a kernel whose compiler would keep its data in memory.
+    pub(super) fn overflow(&self, budget: &Budget) -> f64 {
+        self.data_bytes.saturating_sub(budget.tuning.data_ceiling) as f64 / 32.0
+    }
+
     /// How many groups a compute unit holds at once, which is at least one.
     pub(crate) fn resident_groups(&self, budget: &Budget) -> usize {
         self.resident_with(1.0, budget)

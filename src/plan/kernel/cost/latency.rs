@@ -6,7 +6,7 @@ use super::footprint::{Footprint, PARTS_OF_A_UNIT};
 use crate::plan::budget::Budget;
 
 pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
-    launched(budget, work(budget, demand, demand.footprint))
+    launched(budget, work(budget, demand, demand.footprint)) + demand.footprint.overflow(budget)
 }
 
 /// The mean cost of two passes in a relay.

@@ -89,7 +89,7 @@ fn cost(budget: &Budget, passes: &[Shared<'_>], footprint: Footprint, memory: f6
     // Compilers now and then make a far slower kernel of these.
     let risk = coefficients.crowded_risk * (footprint.data_bytes as f64 / 256.0).powi(2)
         + if passes[0].demand.in_parts { coefficients.in_parts_risk } else { 0.0 };
-    time * (1.0 + risk) + footprint.data_bytes.saturating_sub(tuning.data_ceiling) as f64 / 32.0
+    time * (1.0 + risk) + footprint.overflow(budget)
 }
 
 /// Each load in flight needs a line of the unit's own cache, which is what local memory leaves over
