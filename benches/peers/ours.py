@@ -15,6 +15,7 @@ PYTHON = "python"
 PYTHON_ROW = "c32:1024"
 LATTICE = "lattice"
 COSINES = "cosines"
+SIGNALS = "signals"
 # `clspectra bench` only lists the rows of these. They are timed through the C interface.
 C_SECTIONS = ("suite", "random", "programs", "single", COSINES)
 FFT_SECTIONS = (NAMED_ROWS, *C_SECTIONS, CPU)

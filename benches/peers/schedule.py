@@ -12,7 +12,16 @@ from . import lattices, transforms
 from .cases import Case, Workload, is_smooth
 from .from_python import Batch
 from .isolation import CORES, Job, load, meanwhile, shared_out
-from .ours import C_SECTIONS, CPU, FFT_SECTIONS, NAMED_ROWS, PYTHON, PYTHON_ROW, build_rustfft
+from .ours import (
+    C_SECTIONS,
+    CPU,
+    FFT_SECTIONS,
+    NAMED_ROWS,
+    PYTHON,
+    PYTHON_ROW,
+    SIGNALS,
+    build_rustfft,
+)
 from .results import (
     CALLBACKS,
     CLFFT,
@@ -35,7 +44,7 @@ from .results import (
     Record,
     Results,
 )
-from .targets import CUB_SPEED_UPS, JOINT_READS, PIPELINE_SPEED_UPS, WEIGHTED
+from .targets import CUB_SPEED_UPS, JOINT_READS, PIPELINE_SPEED_UPS, SHORT_TIME, WEIGHTED
 
 # The peers have rows of their own in these, which need none of ours.
 PEER_SECTIONS = ("copy", "planning", "pipelines", PYTHON)
@@ -95,6 +104,9 @@ def run_peers(results: Results, sections: set[str], peers: list[str]) -> None:
         ]
         given = [row.same_work(library) for row in counted]
         jobs.append(Job("histogram_pairs", given, lambda peer, rows: peer.measure(setup, rows)))
+    if TORCH in peers:
+        given = [row.same_work(TORCH) for row in results.of(SIGNALS) if row.name == SHORT_TIME]
+        jobs.append(Job("stft", given, lambda peer, rows: peer.measure(setup, rows)))
     if PYTHON in sections:
         jobs += _python_jobs(results, CUFFT in peers)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from .ours import C_SECTIONS, COSINES, CPU, LATTICE, PYTHON
+from .ours import C_SECTIONS, COSINES, CPU, LATTICE, PYTHON, SIGNALS
 from .results import (
     CLFFT,
     CUB,
@@ -65,6 +65,9 @@ PIPELINE_SPEED_UPS = {
     "loop:c32:1024x1024": 1.5,
     "matrix:r32:128x128x128": 1.5,
 }
+SHORT_TIME = "stft:r32:1024"
+# A row, the plainer one that it is set against, and how many times as long it may take.
+SIGNAL_COSTS = [("mel:r32:1024", "power:r32:1024", 1.5), ("bank:c32:1024", "fft:c32:1024", 1.6)]
 PLAN_MILLISECONDS = {"warm-disk": 20.0, "same-process": 1.0}
 HISTOGRAMS = [
     f"{kind}:{data}"
@@ -119,6 +122,8 @@ def targets(results: Results) -> Iterator[Target]:
     yield from _stand_in(results)
     for section in ("rows", "suite", COSINES, "pipelines"):
         yield from _single_rows(results, section)
+    if results.of(SIGNALS):
+        yield from _signals(results)
     if results.of("planning"):
         yield from _planning(results)
     if results.of("histogram"):
@@ -221,6 +226,14 @@ def _single_rows(results: Results, section: str) -> Iterator[Target]:
         if name in speed_ups:
             ratio = results.speed_up(section, name, CUFFT)
             yield Target(f"{name}: speed over {CUFFT}'s", ratio, ">=", speed_ups[name])
+
+
+def _signals(results: Results) -> Iterator[Target]:
+    ratio = results.speed_up(SIGNALS, SHORT_TIME, TORCH)
+    yield Target(f"{SHORT_TIME}: speed over {TORCH}'s", ratio, ">=", 3.5)
+    for name, plainer, limit in SIGNAL_COSTS:
+        whole, part = (results.best(SIGNALS, row, OURS).time for row in (name, plainer))
+        yield Target(f"{name}: time over {plainer}'s", whole and part and whole / part, "<=", limit)
 
 
 def _planning(results: Results) -> Iterator[Target]:

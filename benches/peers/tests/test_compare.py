@@ -19,6 +19,7 @@ from ..results import (
     RUST,
     RUSTFFT,
     STAND_IN,
+    TORCH,
     VKFFT,
     WITH_TABLE,
     WITHOUT_TABLE,
@@ -109,6 +110,15 @@ class Verdicts(unittest.TestCase):
         found = [target(records, it) for it in ("2048: time", "2048: speed", "pinned", "8192")]
         self.assertEqual([it.value for it in found], [1.5, 100, 10, 0])
         self.assertEqual([it.verdict() for it in found], ["MISSED", "met", "MISSED", "MISSED"])
+
+    def test_signals_are_set_against_pytorch_and_against_our_plainer_rows(self):
+        times = {"stft:r32": 1.0, "power:r32": 2.0, "mel:r32": 3.1, "fft:c32": 4.0, "bank:c32": 6.2}
+        records = [timed("signals", f"{kind}:1024", OURS, time) for kind, time in times.items()]
+        self.assertEqual(target(records, "stft").verdict(), "not measured")
+        records.append(timed("signals", "stft:r32:1024", TORCH, 3.4))
+        found = [target(records, it) for it in ("stft", "mel", "bank")]
+        self.assertEqual([it.value for it in found], [3.4, 1.55, 1.55])
+        self.assertEqual([it.verdict() for it in found], ["MISSED", "MISSED", "met"])
 
 
 class Crashes(unittest.TestCase):

@@ -14,6 +14,7 @@ mod planning;
 mod random;
 pub mod rates;
 pub mod report;
+mod signals;
 pub mod timer;
 mod worker;
 
@@ -24,6 +25,7 @@ pub use fft::reference::cosines as cosine_reference;
 use crate::output;
 pub use options::Options;
 use report::Report;
+pub use signals::reference as signal_reference;
 pub use worker::remember_environment;
 
 /// The sections that one function times.
@@ -38,6 +40,7 @@ const MODULES: &[Module] = &[
     Module { sections: &[options::CPU], run: histogram::beside_a_plain_loop },
     Module { sections: &[planning::SECTION], run: planning::run },
     Module { sections: &[pipelines::SECTION], run: pipelines::run },
+    Module { sections: &[signals::SECTION], run: signals::run },
     Module { sections: &[lattice::SECTION], run: lattice::run },
     Module { sections: &[histogram::SECTION], run: histogram::run },
     Module { sections: &[host::SECTION], run: host::run },

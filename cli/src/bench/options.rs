@@ -6,17 +6,18 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use clspectra::{Device, DeviceInfo, DeviceKind};
 
-use crate::bench::{copy, fft, histogram, host, lattice, pipelines};
+use crate::bench::{copy, fft, histogram, host, lattice, pipelines, signals};
 
 /// The section that holds the rows named on the command line.
 pub const NAMED_ROWS: &str = "rows";
 /// The section for CPU devices, which has both transforms and histograms.
 pub const CPU: &str = "cpu";
 
-const SURVEY: [&str; 6] = [
+const SURVEY: [&str; 7] = [
     copy::SECTION,
     fft::SUITE,
     pipelines::SECTION,
+    signals::SECTION,
     lattice::SECTION,
     histogram::SECTION,
     host::SECTION,

@@ -8,10 +8,10 @@ use clspectra::{
     Buffer, Complex32, Complex64, Convolution, ConvolutionMode, Description, Device, Pipeline,
 };
 use rayon::prelude::*;
-use rustfft::FftPlannerScalar;
 
 use crate::bench::rates::{Effort, transform_flops};
 use crate::bench::report::Record;
+use crate::bench::signals::reference::transformed;
 use crate::bench::timer::{CALLS, Timing};
 use crate::bench::{Bench, random};
 
@@ -237,7 +237,7 @@ impl Data {
     }
 }
 
-fn widened(value: Complex32) -> Complex64 {
+pub fn widened(value: Complex32) -> Complex64 {
     Complex64::new(value.re.into(), value.im.into())
 }
 
@@ -257,13 +257,15 @@ fn moved(
 }
 
 fn magnitudes(samples: &[f32]) -> Vec<f64> {
-    let mut spectrum: Vec<Complex64> = samples.iter().map(|&x| f64::from(x).into()).collect();
-    FftPlannerScalar::new().plan_fft_forward(samples.len()).process(&mut spectrum);
+    let spectrum = transformed(samples.iter().map(|&x| f64::from(x).into()), samples.len());
     spectrum[..=samples.len() / 2].iter().map(|value| value.norm()).collect()
 }
 
 /// The relative L2 error over some parts of the output.
-fn error(output: &Buffer<f32>, expected: &[(Range<usize>, Vec<f64>)]) -> clspectra::Result<f64> {
+pub fn error(
+    output: &Buffer<f32>,
+    expected: &[(Range<usize>, Vec<f64>)],
+) -> clspectra::Result<f64> {
     let (mut difference, mut size) = (0.0, 0.0);
     for (place, values) in expected {
         for (actual, value) in output.view(place.clone())?.to_vec()?.into_iter().zip(values) {
@@ -274,7 +276,13 @@ fn error(output: &Buffer<f32>, expected: &[(Range<usize>, Vec<f64>)]) -> clspect
     Ok((difference / size).sqrt())
 }
 
-fn checked(record: Record, plan: Description, seconds: Timing, error: f64, steps: usize) -> Record {
+pub fn checked(
+    record: Record,
+    plan: Description,
+    seconds: Timing,
+    error: f64,
+    steps: usize,
+) -> Record {
     let record = record.timed(seconds).described(&plan);
     record.with_error(error, ERROR_BOUND * steps as f64)
 }

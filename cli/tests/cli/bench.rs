@@ -40,6 +40,23 @@ fn a_shape_is_timed_and_checked_beside_the_copy_and_rustfft() {
 }
 
 #[test]
+fn the_signals_are_a_quarter_of_the_size_and_each_is_checked() {
+    let folder = Folder::new();
+    folder.run("bench signals --size 512K --json a.json");
+    let file = results(&folder, "a.json");
+    let records = file["records"].as_array().unwrap();
+    // The targets of `scripts/compare` find the rows by these names.
+    assert_eq!(
+        Vec::from_iter(records.iter().map(|row| &row["name"])),
+        ["stft:r32:1024", "power:r32:1024", "mel:r32:1024", "fft:c32:1024", "bank:c32:1024"]
+    );
+    for row in records {
+        assert_eq!((&row["status"], &row["bytes"]), (&json!("ok"), &json!(128 << 10)));
+        assert!((1e-9..5e-7).contains(&row["error"].as_f64().unwrap()), "{row}");
+    }
+}
+
+#[test]
 fn all_writes_a_file_for_each_device() {
     let folder = Folder::new();
     folder.run("bench copy --all --size 64KiB --json a.json");
