@@ -5,6 +5,7 @@ mod histograms;
 mod lattices;
 mod pipelines;
 pub mod private_memory;
+mod signals;
 pub mod speed;
 mod transforms;
 
@@ -46,6 +47,7 @@ pub fn cases() -> Vec<Case> {
         cosines::cases(),
         lattices::cases(),
         pipelines::cases(),
+        signals::cases(),
         histograms::cases(),
     ]
     .into_iter()

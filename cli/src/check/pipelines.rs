@@ -35,7 +35,10 @@ pub fn cases() -> Vec<Case> {
     ]
 }
 
-fn run_real(pipeline: &Pipeline<f32>, input: &[impl clspectra::Element]) -> Result<Vec<Complex64>> {
+pub(super) fn run_real(
+    pipeline: &Pipeline<f32>,
+    input: &[impl clspectra::Element],
+) -> Result<Vec<Complex64>> {
     let mut output = vec![0.0_f32; pipeline.output_len(input.len())?];
     pipeline.run_host(input, &mut output)?;
     Ok(output.into_iter().map(|x| f64::from(x).into()).collect())

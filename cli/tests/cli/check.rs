@@ -18,6 +18,7 @@ fn every_family_passes_and_the_page_names_the_device_and_ends_with_timings() {
         "loop",
         "convolution",
         "reduction",
+        "signal",
         "histogram",
     ] {
         let passes = |row: &str| row.starts_with(family) && row.matches("  ok ").count() == 2;
