@@ -13,6 +13,10 @@ use crate::plan::ir::request::{Precision, Request};
 /// Callbacks that take local memory tend to index it by work-item, and to count on small groups.
 const MOST_SHARING_WORK_ITEMS: usize = 64;
 
+/// A callback needs these as they are: keywords, and the parts of vectors. We declare none of them.
+const KEPT_WORDS: [&str; 13] =
+    ["struct", "union", "enum", "x", "y", "z", "w", "s0", "s1", "lo", "hi", "even", "odd"];
+
 /// What callbacks with local memory leave of the limits that a device reports, if there are any.
 pub(super) fn limits_beside_callbacks(request: &Request, all: &Limits) -> Result<Option<Limits>> {
     let taken = request.local_bytes_of_callbacks();
@@ -99,8 +103,8 @@ fn declarations(code: &str) -> (BTreeSet<&str>, BTreeSet<&str>) {
             continue;
         }
         for token in tokens(line) {
-            let is_name = last.starts_with(|c: char| c.is_ascii_alphabetic())
-                && !["struct", "union", "enum"].contains(&last);
+            let is_name =
+                last.starts_with(|c: char| c.is_ascii_alphabetic()) && !KEPT_WORDS.contains(&last);
             if depth == 0 && !is_in_value && is_name && "([{=,;".contains(token) {
                 names.insert(last);
             }
@@ -124,7 +128,7 @@ mod tests {
     fn only_what_a_source_declares_at_its_top_is_renamed() {
         let code = without_comments(
             "# define GAIN(x) \\\n sqrt(x);\n/* int gone; */ typedef struct { float a; } Point; // b;\n\
-             constant float turn = M_PI_F, table[2] = {1, 2};\n\
+             constant float turn = M_PI_F, x = 1, table[2] = {1, 2};\n\
              __attribute__((always_inline)) float2 mul(float2 a)\n{ float real; return sin(a); }",
         );
         let (macros, names) = declarations(&code);

@@ -48,8 +48,10 @@ fn a_bad_callback_is_refused_and_can_be_replaced_even_after_baking() {
     let (plan, data) = (OURS.plan(&queue, &[2]), upload(&queue, &[0.0; 4]));
     let constant =
         |x| format!("float2 f(global void *in, uint at, global void *none) {{ return {x}; }}");
-    plan.set_callback(PRE, &constant("nothing"), 0, 0);
-    assert_eq!([plan.bake(), plan.forward(&[raw(&data)], &[])], [-11; 2]);
+    for source in [&constant("nothing"), "", "/*"] {
+        plan.set_callback(PRE, source, 0, 0);
+        assert_eq!([plan.bake(), plan.forward(&[raw(&data)], &[])], [-11; 2], "{source}");
+    }
     plan.set_callback(PRE, &constant("1"), i32::MAX as usize, 0);
     assert_eq!(plan.bake(), 4097);
     plan.set("PlanCallback", &[at(c"two words"), at(c""), 0, PRE]);
