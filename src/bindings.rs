@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::ffi::c_void;
+use std::marker::PhantomData;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
@@ -18,8 +19,8 @@ pub use crate::runtime::cl::ffi;
 pub use crate::runtime::interrupt::Watch;
 use crate::runtime::{cl, lock};
 use crate::{
-    Buffer, Countable, Description, Device, DeviceCounts, Element, Histogram, HostOptions,
-    Pipeline, PipelineBuilder, Scalar, View, ViewMut, interop,
+    Buffer, Countable, Description, Device, DeviceCounts, Element, FrameStream, Histogram,
+    HostOptions, Pipeline, PipelineBuilder, Scalar, View, ViewMut, interop,
 };
 
 /// Asking for the process's number instead would be a system call in every call of a plan.
@@ -208,6 +209,40 @@ impl Untyped for Runner {
 
     fn description(&self) -> Description {
         Description::clone(&self.description)
+    }
+}
+
+/// A stream of blocks whose results are bytes.
+pub struct Stream {
+    /// Only the runner knows the precision, so any serves here.
+    frames: FrameStream<f32>,
+    output: Format,
+}
+
+impl Stream {
+    /// As [`Pipeline::stream`].
+    pub fn new(runner: Runner) -> Result<Self> {
+        let output = runner.program.output.format;
+        Ok(Self { frames: Pipeline { runner, scalar: PhantomData }.stream()?, output })
+    }
+
+    /// How many elements a block of so many gives, or a flush if there is no block.
+    pub fn output_len(&self, block_len: Option<usize>) -> usize {
+        block_len.map_or_else(|| self.frames.flush_len(), |len| self.frames.output_len(len))
+    }
+
+    /// As [`FrameStream::push`].
+    pub fn push<I: Element>(
+        &mut self,
+        block: &Buffer<I>,
+        output: &mut Buffer<u8>,
+    ) -> Result<usize> {
+        self.frames.push_into(block.into(), cast(output, self.output)?)
+    }
+
+    /// As [`FrameStream::flush`].
+    pub fn flush(&mut self, output: &mut Buffer<u8>) -> Result<usize> {
+        self.frames.flush_into(cast(output, self.output)?)
     }
 }
 

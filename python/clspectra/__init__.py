@@ -5,6 +5,7 @@ it works on where they lie. `clspectra.fft` has the transforms, and is a backend
 """
 
 from . import _drivers, _native, fft
+from ._builder import CustomStep
 from ._channels import Convolution
 from ._convolution import fftconvolve
 from ._device import Device, devices, set_device
@@ -13,10 +14,13 @@ from ._native import NoDriverError
 from ._pipeline import Pipeline
 from ._plan import Plan, clear_cache
 from ._spectrogram import spectrogram
+from ._stream import FrameStream
 
 __all__ = [
     "Convolution",
+    "CustomStep",
     "Device",
+    "FrameStream",
     "NoDriverError",
     "Pipeline",
     "Plan",

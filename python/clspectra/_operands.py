@@ -1,6 +1,8 @@
 """The arrays and numbers that a pipeline's steps read."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
 
@@ -8,26 +10,44 @@ import numpy as np
 
 from . import _native
 from ._arrays import READABLE, Array, Shape, as_array, is_on_device
-from ._places import Host, Place, memory_of
-from ._steps import Step
-
-REGROUPINGS = ("hop", "mean_every", "max_every")
+from ._places import Host, Place, dense, memory_of
 
 
-def check_shapes(
-    steps: Sequence[Step], built: _native.Pipeline, items: Shape, replacements: Mapping[str, Any]
-) -> None:
-    """The library sees only sizes, so it would take a column for a row, or a transposed array."""
-    for number, item in built.operand_shapes:
-        step, following, *_ = *steps[number:], Step("")
-        name = following.text if following.method == "named" else ""
-        given, shape = np.shape(replacements.get(name, step.values[0][1])), tuple(item)
-        is_regrouped = any(earlier.method in REGROUPINGS for earlier in steps[:number])
-        each = (*(given[:1] if is_regrouped else items), *shape)
-        if _trimmed(given) not in (_trimmed(shape), _trimmed(each)):
+@dataclass(frozen=True)
+class StepArray:
+    """An operand's last axes meet those of an item, and any others meet the batch."""
+
+    # What errors call its step, and the keyword that replaces it.
+    label: str
+    name: str
+    shape: Shape
+    # Of an item at its step.
+    rank: int
+
+    def split(self, shape: Shape) -> tuple[Shape, Shape]:
+        first = max(len(shape) - self.rank, 0)
+        return shape[:first], shape[first:]
+
+    def native_shape(self) -> Shape:
+        """The library has one axis for the batch, and no item without an axis."""
+        outer, own = self.split(self.shape)
+        return (math.prod(outer), *(own or (1,))) if outer else own
+
+    def check(self, batch: Shape | None, replacements: Mapping[str, Any]) -> None:
+        """The library sees only sizes, so it would take a transposed array. It counts frames."""
+        given = np.shape(replacements[self.name]) if self.name in replacements else self.shape
+        outer, own = map(_trimmed, self.split(given))
+        if own != _trimmed(self.split(self.shape)[1]):
             raise ValueError(
-                f"the array of `{step.method}` has the shape {given}, but needs {shape}, or "
-                "that for each item: steps do not broadcast, so use `numpy.broadcast_to`"
+                f"{self.label}: `{self.name}` has the shape {given}, but replaces {self.shape}"
+            )
+        each = outer[:1] if batch is None else batch
+        # One number for each item can also come as a column.
+        if outer not in ((), _trimmed(each), _trimmed(each + (1,) * (self.rank == 0))):
+            raise ValueError(
+                f"{self.label}: the shape {given} has {outer} before an item's {self.rank} axes, "
+                f"which must be all 1 or those of {'the frames' if batch is None else batch}: "
+                "to broadcast along some axes of the batch, put them in the pipeline's shape"
             )
 
 
@@ -36,10 +56,10 @@ def _trimmed(shape: Shape) -> Shape:
 
 
 def native_values(place: Place, values: Iterable[tuple[str, Any]]) -> tuple[tuple[str, Any], ...]:
-    return tuple((name, _native_value(place, as_array(value))) for name, value in values)
+    return tuple((name, native_value(place, as_array(value))) for name, value in values)
 
 
-def _native_value(place: Place, x: Array) -> "_native._Value":
+def native_value(place: Place, x: Array) -> "_native._Value":
     if is_on_device(x):
         if x.dtype not in READABLE or not x.flags.c_contiguous:
             raise ValueError(
@@ -47,8 +67,7 @@ def _native_value(place: Place, x: Array) -> "_native._Value":
             )
     elif x.ndim:
         host = Host(place.device)
-        x = host.readable(x)
-        x = host.conform(x, x.dtype)
+        x = dense(host, host.readable(x))
     elif x.dtype.kind == "c":
         raise TypeError(f"a step's number must be real, not {x}")
     else:

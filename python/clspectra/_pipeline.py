@@ -1,38 +1,38 @@
-"""Compiles and runs pipelines."""
+"""Runs pipelines."""
 
-import math
+import copy
+import operator
 import traceback
 from collections.abc import Sequence
-from typing import Any, overload
+from functools import lru_cache
+from typing import Any, Self, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from . import _native
 from ._arrays import (
+    READABLE,
     Array,
     D,
     DeviceArray,
     Dtype,
     HostArray,
-    Shape,
     as_array,
-    complex_of,
     floating,
     is_on_device,
     real_of,
 )
 from ._builder import Builder, sizes
+from ._compiling import Compiled, Options, compile_steps
 from ._functions import Norm
-from ._operands import REGROUPINGS, check_shapes, native_values
-from ._places import Place, place_of
+from ._operands import native_values
+from ._places import Place, dense, place_of
 from ._requests import checked_norm
-from ._steps import Step
+from ._steps import MOST_PLANS, Step
+from ._stream import FrameStream
 
 # For so many pairs of a queue and an input type.
 MOST_COMPILED = 8
-# What the steps can leave, by its name in Rust.
-NAMES = {"f32": "f4", "f64": "f8", "Complex<f32>": "c8", "Complex<f64>": "c16", "u64": "u8"}
 
 
 class Pipeline(Builder):
@@ -54,13 +54,23 @@ class Pipeline(Builder):
         norm: Norm = None,
         precision: DTypeLike | None = None,
     ) -> None:
-        self._shape, self._is_framed = sizes(shape, "shape"), hop is not None
         self._precision = None if precision is None else np.dtype(precision)
         if self._precision is not None and self._precision.char not in "fd":
             raise ValueError(f"precision must be float32 or float64, not {self._precision}")
-        self._steps, self._compiled = (Step("norm", checked_norm(norm)),), {}
-        if hop is not None:
-            self._steps += (Step("hop", sizes=sizes(hop, "hop")),)
+        distance = None if hop is None else sizes(operator.index(hop), "hop")[0]
+        self._options = Options(sizes(shape, "shape"), distance, checked_norm(norm))
+        self._steps, self._compiled = (), {}
+
+    def output(self, dtype: DTypeLike) -> Self:
+        """Stores real results as float16, or as integers that are rounded and saturate."""
+        output = np.dtype(dtype)
+        if output not in READABLE:
+            raise ValueError(
+                f"the output cannot hold {output}: choose floats, or integers of up to 32 bits"
+            )
+        changed = copy.copy(self)
+        changed._options = self._options._replace(output=output.name)
+        return changed
 
     @overload
     def __call__(self, x: D, /, out: D | None = None, **values: ArrayLike | DeviceArray) -> D: ...
@@ -74,7 +84,7 @@ class Pipeline(Builder):
         `values` stand in for the named arrays and numbers, in this call alone.
         """
         x = as_array(x)
-        self._check_shape(x.shape)
+        self._options.check_input(x.shape)
         try:
             return self._run(x, out, values)
         except BaseException as error:
@@ -82,56 +92,59 @@ class Pipeline(Builder):
             traceback.clear_frames(error.__traceback__)
             raise
 
-    def _run(self, x: Array, out: Array | None, values: dict[str, Any]) -> Array:
-        # The pyopencl arrays that the steps read.
-        own = [value for step in self._steps for _, value in step.values if is_on_device(value)]
-        operands = own + list(filter(is_on_device, values.values()))
+    def stream(
+        self, like: ArrayLike | DeviceArray, /, **values: ArrayLike | DeviceArray
+    ) -> FrameStream:
+        """Compiles the steps for a signal that arrives in blocks with the type and queue of `like`.
+
+        `values` stand in for the named arrays and numbers.
+        """
+        x, operands = as_array(like), self._device_arrays(values)
         place = place_of(x, operands)
-        precision = self._precision or real_of(floating(np.promote_types(x.dtype, "f4")))
-        x = _dense(place, x, precision)
+        compiled = self._compile(place, x.dtype, place.readable(x).dtype)
+        compiled.check_arrays(None, values)
+        return FrameStream(place, compiled, x, values, operands)
 
-        key = place.device, x.dtype, precision
-        compiled = self._compiled.get(key)
-        if compiled is None:
-            steps = [
-                step._replace(values=native_values(place, step.values)) for step in self._steps
-            ]
-            built = _native.Pipeline(place.device, precision.name, x.dtype.name, self._shape, steps)
-            compiled = built, built.plan(())
-            # While it holds a pyopencl array, no other call could write that one.
-            if not own:
-                if len(self._compiled) >= MOST_COMPILED:
-                    self._compiled.clear()
-                self._compiled[key] = compiled
-        built, plan = compiled
-        check_shapes(self._steps, built, x.shape[: -len(self._shape)], values)
-        if values:
-            plan = built.plan(native_values(place, values.items()))
-
-        kind, item = built.output
-        out = place.output(out, self._output_shape(built, tuple(item), x), np.dtype(NAMES[kind]), x)
+    def _run(self, x: Array, out: Array | None, values: dict[str, Any]) -> Array:
+        operands = self._device_arrays(values)
+        place, given = place_of(x, operands), x.dtype
+        x = dense(place, place.readable(x))
+        compiled = self._compile(place, given, x.dtype)
+        batch = compiled.batch_of(x)
+        compiled.check_arrays(batch, values)
+        built = compiled.built
+        plan = built.plan(native_values(place, values.items())) if values else compiled.plan
+        shape = compiled.output_shape(batch, built.output_len(x.size))
+        out = place.output(out, shape, compiled.dtype, x)
         if out.size:
             place.run(plan, x, out, operands)
         return out
 
-    def _check_shape(self, shape: Shape) -> None:
-        if self._is_framed:
-            if len(shape) != len(self._shape) or shape[1:] != self._shape[1:]:
-                raise ValueError(f"frames of shape {self._shape} cannot be cut from shape {shape}")
-        elif shape[-len(self._shape) :] != self._shape:
-            raise ValueError(f"the input's shape {shape} does not end with {self._shape}")
+    def _device_arrays(self, values: dict[str, Any]) -> list[Array]:
+        own = [value for step in self._steps for _, value in (*step.values, *step.operands)]
+        return list(filter(is_on_device, (*own, *values.values())))
 
-    def _output_shape(self, built: _native.Pipeline, item: Shape, x: Array) -> Shape:
-        methods = {step.method for step in self._steps}
-        item = () if methods & {"sum", "peak"} else item
-        if methods.intersection(REGROUPINGS):
-            return (built.output_len(x.size) // math.prod(item), *item)
-        return (*x.shape[: -len(self._shape)], *item)
+    def _compile(self, place: Place, given: Dtype, read: Dtype) -> Compiled:
+        """For an input of the type `given`, which the kernels get as `read`."""
+        precision = self._precision or real_of(floating(np.promote_types(given, "f4")))
+        key = place.device, read, precision
+        compiled: Compiled | None = self._compiled.get(key)
+        if compiled is None:
+            compiled = compile_steps(place, precision, read, self._options, self._steps)
+            # While it holds a pyopencl array, no other call could write that one.
+            if not self._device_arrays({}):
+                if len(self._compiled) >= MOST_COMPILED:
+                    self._compiled.clear()
+                self._compiled[key] = compiled
+        return compiled
 
 
-def _dense(place: Place, x: Array, precision: Dtype) -> Array:
-    """`x` as a pipeline reads it. The device copies only to floats."""
-    x = place.readable(x)
-    if is_on_device(x) and not x.flags.c_contiguous:
-        return place.conform(x, complex_of(precision) if x.dtype.kind == "c" else precision)
-    return place.conform(x, x.dtype)
+def run_cached(steps: Pipeline, x: Array) -> Array:
+    """Runs a pipeline that has no arrays, with the plans of earlier ones like it."""
+    steps._compiled = compiled_for(steps._options, steps._steps)
+    return steps(x)
+
+
+@lru_cache(MOST_PLANS)
+def compiled_for(options: Options, steps: tuple[Step, ...]) -> dict[object, Any]:
+    return {}

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from . import _device, _native
-from ._arrays import READABLE, Array, Dtype, Shape, floating, is_on_device
+from ._arrays import READABLE, Array, Dtype, HostArray, Shape, floating, is_on_device
 
 T = TypeVar("T")
 
@@ -23,6 +23,10 @@ class Place(ABC):
     @abstractmethod
     def empty(self, shape: Shape, dtype: Dtype, like: Array) -> Array:
         """A new array, from the allocator of `like`."""
+
+    @abstractmethod
+    def zeros(self, shape: Shape, dtype: Dtype, like: Array) -> Array:
+        """As `empty`, filled with zeros."""
 
     @abstractmethod
     def conform(self, x: Array, dtype: Dtype, shape: Shape | None = None) -> Array:
@@ -70,6 +74,9 @@ class Host(Place):
         # The threads that copy the result in are the first to touch its pages.
         return np.empty(shape, dtype)
 
+    def zeros(self, shape: Shape, dtype: Dtype, like: Array) -> Array:
+        return np.zeros(shape, dtype)
+
     def conform(self, x: Array, dtype: Dtype, shape: Shape | None = None) -> Array:
         if shape is not None and shape != x.shape:
             common = tuple(map(slice, map(min, shape, x.shape)))
@@ -104,6 +111,26 @@ class Host(Place):
             raise ValueError("`out` must be writable and aligned")
         source = x.copy() if np.may_share_memory(x, out) else x
         self.in_order(operands, partial(plan.run, memory_of(source), memory_of(out)))
+
+
+def dense(place: Place, x: Array) -> Array:
+    """`x`, or a row-major copy. Unlike `conform`, this compiles nothing for a new shape."""
+    if is_on_device(x) and not x.flags.c_contiguous:
+        return place.rolled(x, [0] * x.ndim)
+    return place.conform(x, x.dtype)
+
+
+def on_host(x: Array) -> HostArray:
+    return np.asarray(dense(place_of(x), x).get() if is_on_device(x) else x)
+
+
+def beside(values: HostArray, like: Array) -> Array:
+    """`values` where `like` lies."""
+    if not is_on_device(like):
+        return values
+    from ._queues import upload
+
+    return upload(np.asarray(values, order="C"), like)
 
 
 def check_beside(out: object, x: Array) -> None:

@@ -10,6 +10,7 @@ from ._arrays import Array, D, DeviceArray, Dtype, HostArray, Shape, as_array, i
 from ._cosines import CosinesOfAxes, CosinesOfAxis
 from ._fourier import Transform, cached_fft
 from ._functions import FUNCTIONS, OfAxes, OfAxis
+from ._pipeline import compiled_for
 from ._places import Host, forget_queues, place_of
 from ._requests import Request
 from ._steps import cached_plan
@@ -112,5 +113,6 @@ def clear_cache() -> None:
     """Lets go of the plans, queues and devices that calls have left, and of their memory."""
     cached_fft.cache_clear()
     cached_plan.cache_clear()
+    compiled_for.cache_clear()
     forget_queues()
     _device.close_all()

@@ -44,14 +44,19 @@ class Queue(Place):
                 raise
             raise MemoryError(f"the device has no room for {dtype} of shape {shape}") from error
 
+    def zeros(self, shape: Shape, dtype: Dtype, like: Array) -> Array:
+        result = self.empty(shape, dtype, like)
+        if result.size:
+            # The library's fill avoids the faults of drivers' own.
+            self.in_order([result], partial(self.device.zero, memory_of(result)))
+        return result
+
     def conform(self, x: Array, dtype: Dtype, shape: Shape | None = None) -> Array:
         shape = x.shape if shape is None else shape
         if x.dtype == dtype and x.shape == shape and x.flags.c_contiguous:
             return x
-        result, common = self.empty(shape, dtype, x), tuple(map(min, shape, x.shape))
-        if common != shape and result.size:
-            # The library's fill avoids the faults of drivers' own.
-            self.in_order([result], partial(self.device.zero, memory_of(result)))
+        common = tuple(map(min, shape, x.shape))
+        result = (self.empty if common == shape else self.zeros)(shape, dtype, x)
         if 0 in common:
             return result
         x = self.readable(x)
@@ -76,6 +81,8 @@ class Queue(Place):
     def _copy(self, x: Array, out: Array, shifts: Sequence[int]) -> None:
         if out.context != self._context:
             raise ValueError("`out` belongs to another context than the input")
+        if x.context != self._context:
+            raise ValueError("the pyopencl arrays belong to different contexts")
         if out.size:
             self.in_order([x, out], partial(enqueue_copy, self._ordered, x, out, shifts))
 

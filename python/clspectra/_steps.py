@@ -17,8 +17,12 @@ class Step(NamedTuple):
     numbers: Sequence[float] = ()
     sizes: Sequence[int] = ()
     values: tuple[tuple[str, Any], ...] = ()
-    # The bytes of a window's values, in float64.
-    taper: bytes | None = None
+    # The bytes of a window's or a matrix's values, in float64.
+    table: bytes | None = None
+    # Arrays and the names of saved ones, each with what custom code calls it.
+    operands: tuple[tuple[str, Any], ...] = ()
+    functions: str = ""
+    saved: Sequence[str] = ()
 
 
 @lru_cache(MOST_PLANS)
@@ -30,4 +34,4 @@ def cached_plan(
     steps: tuple[Step, ...],
 ) -> _native.Plan:
     """The plan of steps that have no values."""
-    return _native.Pipeline(device, precision, dtype, shape, steps).plan(())
+    return _native.Builder(device, precision, dtype, shape).followed_by(steps).build().plan(())

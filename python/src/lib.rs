@@ -24,7 +24,7 @@ mod _native {
         fft::fft,
         fork::{claim_drivers, is_forked},
         histogram::{finite_range, histogram},
-        pipeline::Pipeline,
+        pipeline::{Builder, Pipeline, Stream},
         plan::{Plan, runs},
     };
 

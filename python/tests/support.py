@@ -14,10 +14,13 @@ def noise(shape, dtype="c8", seed=0):
     return (values[0] + 1j * values[1] if dtype.kind == "c" else values[0]).astype(dtype)
 
 
+def on_host(x):
+    return x.get() if isinstance(x, cla.Array) else x
+
+
 def assert_close(actual, expected, epsilons=10):
     """The same type and shape, and a relative L2 error of a few roundings."""
-    if isinstance(actual, cla.Array):
-        actual = actual.get()
+    actual = on_host(actual)
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     error = np.linalg.norm((actual - expected).ravel())
     assert error <= epsilons * np.finfo(expected.dtype).eps * np.linalg.norm(expected.ravel())

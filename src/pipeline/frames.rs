@@ -85,7 +85,15 @@ impl<T: Scalar> FrameStream<T> {
         block: impl Into<View<'a, I>>,
         output: impl Into<ViewMut<'a, O>>,
     ) -> Result<usize> {
-        let (block, output) = (block.into(), Borrowed::from(output.into()));
+        self.push_into(block.into(), output.into().into())
+    }
+
+    /// `output` is borrowed exclusively.
+    pub(crate) fn push_into<I: Element>(
+        &mut self,
+        block: View<'_, I>,
+        output: Borrowed<'_>,
+    ) -> Result<usize> {
         let len = self.output_len(block.len());
         self.pipeline.runner.parts(&self.pipeline.runner.program.input, &[block.into()])?;
         self.check_output(output, len)?;
@@ -125,7 +133,12 @@ impl<T: Scalar> FrameStream<T> {
     /// or maximum, or the end of an overlap-add's last frame. Returns the length written, which is 0
     /// if there is no such thing. The samples of an unfinished frame stay for the next block.
     pub fn flush<'a, O: Element>(&mut self, output: impl Into<ViewMut<'a, O>>) -> Result<usize> {
-        let (output, len) = (Borrowed::from(output.into()), self.flush_len());
+        self.flush_into(output.into().into())
+    }
+
+    /// `output` is borrowed exclusively.
+    pub(crate) fn flush_into(&mut self, output: Borrowed<'_>) -> Result<usize> {
+        let len = self.flush_len();
         self.check_output(output, len)?;
         // SAFETY: the type and the room were checked.
         unsafe { self.pipeline.runner.close_rows(&mut self.progress, output.span()) }.map(|()| len)

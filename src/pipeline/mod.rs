@@ -50,7 +50,7 @@ use crate::{Description, Element, HostOptions, Queue, Scalar, View, ViewMut};
 #[derive(Clone)]
 pub struct Pipeline<T> {
     pub(crate) runner: Runner,
-    scalar: PhantomData<T>,
+    pub(crate) scalar: PhantomData<T>,
 }
 
 impl<T: Scalar> Pipeline<T> {
