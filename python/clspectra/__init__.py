@@ -14,7 +14,9 @@ from ._native import NoDriverError
 from ._pipeline import Pipeline
 from ._plan import Plan, clear_cache
 from ._spectrogram import spectrogram
+from ._stft import istft, stft
 from ._stream import FrameStream
+from ._welch import csd, welch
 
 __all__ = [
     "Convolution",
@@ -26,14 +28,18 @@ __all__ = [
     "Plan",
     "bincount",
     "clear_cache",
+    "csd",
     "devices",
     "fft",
     "fftconvolve",
     "histogram",
     "histogram2d",
     "histogramdd",
+    "istft",
     "set_device",
     "spectrogram",
+    "stft",
+    "welch",
 ]
 __version__: str = _native.VERSION
 

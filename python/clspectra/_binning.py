@@ -9,7 +9,7 @@ import numpy as np
 
 from . import _native
 from ._arrays import COUNTABLE, Array, Dtype, HostArray, is_on_device
-from ._places import Host, Place, memory_of
+from ._places import Host, Place, beside, memory_of, on_host
 
 MOST_AXES = 4
 MOST_BINS = 1 << 24
@@ -121,12 +121,7 @@ def ends_of(place: Place, x: Array) -> tuple[Any, Any]:
 
 
 def density_of(counts: Array, axes: Sequence[HostArray]) -> Array:
-    density = found = counts.get() if is_on_device(counts) else counts
+    density = found = on_host(counts)
     for widths in np.ix_(*(np.diff(edges).astype(float) for edges in axes)):
         density = density / widths
-    density = density / found.sum()
-    if not is_on_device(counts):
-        return density
-    from ._queues import upload
-
-    return upload(density, counts)
+    return beside(density / found.sum(), counts)

@@ -1,4 +1,4 @@
-"""Copies between pyopencl arrays of any strides, which can roll the axes and convert floats."""
+"""Copies between pyopencl arrays of any strides, which can roll the axes and convert to floats."""
 
 import math
 import threading
@@ -92,19 +92,30 @@ def _moving_bits(size: int, word_size: int) -> str:
 
 
 def _converting(dtype: Dtype, out: Array, device: cl.Device) -> str:
-    if dtype.char not in "fdFD" or out.dtype.char not in "efdFD" or not out.dtype.isnative:
+    if out.dtype.char not in "efdFD" or not out.dtype.isnative:
         raise NotImplementedError(f"the device cannot convert {dtype} to the {out.dtype} of `out`")
-    source, target = _FLOATS[real_of(dtype).name], _FLOATS[real_of(out.dtype).name]
+    target = _FLOATS[real_of(out.dtype).name]
     if target == "double" and not device.double_fp_config:
         raise NotImplementedError(f"{device.name} has no double precision for `out`")
     if math.gcd(out.offset, *out.strides) % real_of(out.dtype).itemsize:
         raise ValueError(f"`out` must be aligned to convert to its {out.dtype}")
-    parts, values = f"((global {target} *)to)", f"((global const {source} *)from)"
+    parts = f"((global {target} *)to)"
     if target == "half":
-        return f"vstore_half({values}[0], 0, {parts});"
-    real = f"{parts}[0] = {values}[0];"
-    imaginary = f"{parts}[1] = {values}[1];" if dtype.kind == "c" else f"{parts}[1] = 0;"
+        return f"vstore_half({_reading(dtype, 0)}, 0, {parts});"
+    real = f"{parts}[0] = {_reading(dtype, 0)};"
+    imaginary = f"{parts}[1] = {_reading(dtype, 1) if dtype.kind == 'c' else 0};"
     return real + imaginary if out.dtype.kind == "c" else real
+
+
+def _reading(dtype: Dtype, part: int) -> str:
+    """For the types that a pipeline reads."""
+    if dtype.kind in "iu":
+        word = _WORDS[dtype.itemsize]
+        source = word if dtype.kind == "u" else word.removeprefix("u")
+    else:
+        source = _FLOATS[real_of(dtype).name]
+    values = f"((global const {source} *)from)"
+    return f"vload_half(0, {values})" if source == "half" else f"{values}[{part}]"
 
 
 def _check_in_buffer(x: Array) -> None:

@@ -118,21 +118,20 @@ def test_spectrograms(shape, dtype, options, place):
 
 @slow
 @pytest.mark.filterwarnings("ignore:Input data is complex")
-@pytest.mark.parametrize("options", [{"mode": "phase"}, {"detrend": lambda d: d - d[..., :1]}])
-def test_spectrograms_of_host_arrays_only(options, upload):
+def test_unwrapped_phases_of_host_arrays_only(upload):
     x = noise((2, 99), "c16")
-    check_spectrogram(x, np.asarray, nperseg=8, **options)
+    check_spectrogram(x, np.asarray, nperseg=8, mode="phase")
     with pytest.raises(NotImplementedError, match="NumPy array"):
-        clspectra.spectrogram(upload(x), nperseg=8, **options)
+        clspectra.spectrogram(upload(x), nperseg=8, mode="phase")
 
 
 @slow
 @pytest.mark.parametrize("axis", [0, 1, 2, -1, -2, -3])
-def test_the_axis_that_a_detrend_function_sees(axis):
+def test_the_axis_that_a_detrend_function_sees(axis, place):
     def detrend(segments):
         return segments - segments.mean(axis, keepdims=True)
 
-    check_spectrogram(noise((20, 21, 22), "f8"), np.asarray, nperseg=8, axis=axis, detrend=detrend)
+    check_spectrogram(noise((20, 21, 22), "f8"), place, nperseg=8, axis=axis, detrend=detrend)
 
 
 @pytest.mark.parametrize(
