@@ -17,6 +17,8 @@ JOININGS = ("mean_every", "max_every", "overlap_add", "weighted_overlap_add")
 # The steps whose sizes are axes, and those of which the first is.
 ALONG_AXES = ("axes", "sum_along", "mean_along", "max_along", "refined_peak")
 ALONG_AN_AXIS = ("crop", "append", "multiply_matrix", "cross_products")
+# Beside those with operands, the steps that can change the number of axes.
+RESHAPINGS = ("sum", "peak", "refined_peak", "cross_products", *JOININGS)
 # The complex types by their names in Rust. A real one is named for its kind and its bits.
 COMPLEX_TYPES = {"Complex<f32>": "c8", "Complex<f64>": "c16"}
 
@@ -102,6 +104,7 @@ class _Replay:
         # Whether an item is one number, for which the library has the shape (1,) and NumPy ().
         self.is_number = False
         self._saved_numbers: dict[str, bool] = {}
+        self._known_rank: int | None = None
 
     def builder(self) -> _native.Builder:
         self._builder, self._waiting = self._builder.followed_by(self._waiting), []
@@ -114,11 +117,13 @@ class _Replay:
             self._saved_numbers[step.text] = self.is_number
         loaded = [it for _, it in step.operands if method == "load" and isinstance(it, str)]
         makes_number = method in ("sum", "peak") or (
-            method.endswith("overlap_add") and len(self._shape()) == 1
+            method.endswith("overlap_add") and self._rank() == 1
         )
         operands = tuple((own, self._operand(it, label, own or name)) for own, it in step.operands)
         sizes, values = self._sizes(step, label), native_values(self._place, step.values)
         self._waiting.append(step._replace(sizes=sizes, values=values, operands=operands))
+        if operands or method in RESHAPINGS:
+            self._known_rank = None
         if loaded:
             self.is_number = self._saved_numbers.get(loaded[0], False)
         else:
@@ -127,10 +132,14 @@ class _Replay:
     def _shape(self) -> Shape:
         return tuple(self.builder().shape())
 
+    def _rank(self) -> int:
+        self._known_rank = self._known_rank or len(self._shape())
+        return self._known_rank
+
     def _operand(self, operand: Any, label: str, name: str) -> Any:
         if isinstance(operand, str):
             return operand
-        array = StepArray(label, name, operand.shape, 0 if self.is_number else len(self._shape()))
+        array = StepArray(label, name, operand.shape, 0 if self.is_number else self._rank())
         self.arrays.append(array)
         elements: Any = native_value(self._place, operand)
         return (*elements, array.native_shape())
@@ -138,7 +147,7 @@ class _Replay:
     def _sizes(self, step: Step, label: str) -> Sequence[int]:
         """With axes and positions counted from 0."""
         if step.method in ALONG_AXES:
-            return [axis if axis >= 0 else self._axis(axis, label) for axis in step.sizes]
+            return [self._axis(axis, label) for axis in step.sizes]
         if step.method not in ALONG_AN_AXIS:
             return step.sizes
         axis, rest = self._axis(step.sizes[0], label), step.sizes[1:]
@@ -154,7 +163,6 @@ class _Replay:
         return [axis, *rest]
 
     def _axis(self, axis: int, label: str) -> int:
-        shape = self._shape()
-        if not -len(shape) <= axis < len(shape):
-            raise ValueError(f"{label}: an item has the shape {shape} here, and so no axis {axis}")
-        return axis % len(shape)
+        if not -self._rank() <= axis < self._rank():
+            raise ValueError(f"{label}: an item of shape {self._shape()} has no axis {axis}")
+        return axis % self._rank()

@@ -98,7 +98,10 @@ def istft(
         warnings.warn(f"NOLA condition failed, STFT may not be invertible.{cause}", stacklevel=2)
 
     gain = segments.taper.sum() if rate is None else _segments.gain_of(segments.taper, rate)
-    signals = _restored(spectra, segments, gain)[..., kept]
+    signals = _restored(spectra, segments, gain)
+    # pyopencl miscounts a slice that ends before its start.
+    start, stop, _ = kept.indices(signals.shape[-1])
+    signals = signals[..., min(start, stop) : stop]
     time, frequency = int(time_axis) % given.ndim, int(freq_axis) % given.ndim
     signals = _segments.last_moved_to(signals, time - (frequency < time))
     # SciPy counts along axis 0, whichever has the samples.

@@ -1,6 +1,5 @@
 """`scipy.signal.welch` and `csd` on the device."""
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Literal, TypeAlias, get_args
@@ -97,12 +96,12 @@ def _averaged(
     count, factors = segments.count(max(lengths)), _factors(segments, fs, scaling)
 
     def finish(spectra: Pipeline) -> Pipeline:
-        scaled = spectra.window(factors)
-        products = scaled.power() if len(each) == 1 else _cross_product(scaled)
-        if average == "median":
-            return products
-        # One plan then serves a lone signal of any length.
-        return products.mean_every(count if batch else sys.maxsize)
+        steps = spectra.window(factors)
+        steps = steps.power() if len(each) == 1 else steps.cross_products(1)
+        if average == "mean":
+            # One plan serves a lone signal of any length.
+            steps = steps.mean_every(count if batch else None)
+        return steps if len(each) == 1 else steps.crop(1, 1).crop(2, 0, 1)
 
     signals = each[0] if len(each) == 1 else _paired(each, (*batch, max(lengths)), like)
     detrend = partial(_each_detrended, detrend, len(batch)) if callable(detrend) else detrend
@@ -142,11 +141,6 @@ def _paired(pair: list[Array], shape: tuple[int, ...], like: Array) -> Array:
         source = signal[(None,) * (len(shape) - signal.ndim) + (...,)]
         place.assign(source, both[..., : signal.shape[-1], channel])
     return both
-
-
-def _cross_product(pairs: Pipeline) -> Pipeline:
-    first = pairs.save("both").crop(1, 0, 1).save("first")
-    return first.load("both").crop(1, 1, 2).multiply_conjugate("first")
 
 
 def _each_detrended(

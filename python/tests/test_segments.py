@@ -18,7 +18,8 @@ def warned(function, *arguments, **options):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         results = function(*arguments, **options)
-    assert all(warning.filename == __file__ for warning in caught if function.__module__[0] == "c")
+    if function.__module__.startswith("clspectra"):
+        assert all(warning.filename == __file__ for warning in caught)
     return results, [warning.category for warning in caught]
 
 
@@ -146,7 +147,11 @@ def test_empty_signals(shape, place):
         actual = getattr(clspectra, name)(*map(place, signals))
         expected = getattr(scipy.signal, name)(*signals)
         assert [(it.shape, it.dtype) for it in actual] == [(it.shape, it.dtype) for it in expected]
-    check("istft", place, np.empty((0, 5, 3), "c8"))
+
+
+@pytest.mark.parametrize("shape", [(0, 5, 3), (9, 0)])
+def test_empty_transforms(shape, place):
+    check("istft", place, np.empty(shape, "c8"))
 
 
 @slow
