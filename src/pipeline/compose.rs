@@ -7,18 +7,16 @@ use super::ends::{input_end, output_end};
 use super::operand::{CustomStep, Operand, Origin};
 use super::spectral::Spectral;
 use super::step::{Recipe, Step};
-use crate::DctKind;
-use crate::array::Direction;
 use crate::engine::reduction::{Joining, Reduction};
 use crate::error::{Error, Result};
-use crate::plan::ir::request::{Along, Unary, Verb};
+use crate::plan::ir::request::{Unary, Verb};
 use crate::program::{Builder, Given, Named, POSITION, Program};
 
 /// Of the steps that do work of their own. So many take minutes to compile.
 const MOST_STEPS: usize = 4096;
 
 pub(super) struct Composer<'a> {
-    recipe: &'a Recipe,
+    pub(super) recipe: &'a Recipe,
     pub(super) builder: Builder,
     pub(super) choice: Choice,
     pub(super) spectral: Spectral,
@@ -58,9 +56,7 @@ impl<'a> Composer<'a> {
                 return Self::with_loop(recipe, true);
             }
             let (work, slots) = (composer.builder.work(), composer.builder.values.slots.len());
-            composer.take(number).map_err(|error| {
-                Error::new(error.kind(), format!("{}: {error}", recipe.label(number)))
-            })?;
+            composer.take(number).map_err(|error| error.at(recipe.label(number)))?;
             for slot in &mut composer.builder.values.slots[slots..] {
                 slot.name = format!("the buffer of {}", recipe.label(number)).into();
             }
@@ -248,97 +244,6 @@ impl<'a> Composer<'a> {
         }
         self.builder.unary_with(Unary::Clamp, &[least, most]);
         Ok(())
-    }
-
-    fn transform(&mut self, direction: Direction, is_real: bool) -> Result<()> {
-        let selected = self.choice.take_axes();
-        let restored = selected.last().filter(|_| is_real && direction == Direction::Inverse);
-        let mut axes = Vec::new();
-        for &axis in &selected {
-            let (asked, is_half) = (self.choice.take_len(axis), restored == Some(&axis));
-            let len =
-                if is_half { self.fit_half_spectrum(axis, asked)? } else { self.fit(axis, asked)? };
-            axes.push(Along::new(axis, len));
-        }
-        let shape = self.builder.axes().shape.clone();
-        self.builder.transform(direction, is_real, axes.clone())?;
-        let scale = self.recipe.norm.scale(direction, axes.iter().map(|along| along.len).product());
-        if scale != 1.0 {
-            self.builder.gain(scale);
-        }
-        self.spectral.note_transform(direction, &selected, &shape, scale);
-        Ok(())
-    }
-
-    fn cosine(&mut self, direction: Direction, kind: DctKind) -> Result<()> {
-        let mut axes = Vec::new();
-        for axis in self.choice.take_axes() {
-            let asked = self.choice.take_len(axis);
-            axes.push(Along::new(axis, self.fit(axis, asked)?));
-        }
-        self.spectral = Spectral::new(self.builder.axes().shape.len());
-        let Recipe { norm, orthogonalize, .. } = self.recipe;
-        self.builder.cosine(direction, kind.into(), axes, *norm, *orthogonalize)
-    }
-
-    /// The length of a transform along `axis`, which is cropped to that if need be.
-    fn fit(&mut self, axis: usize, asked: Option<usize>) -> Result<usize> {
-        let axes = self.builder.axes();
-        let len = asked.unwrap_or(axes.shape[axis]);
-        if len < axes.shape[axis] && axes.halved != Some(axis) {
-            self.builder.crop(axis, 0..len)?;
-            self.spectral.note_resizing(axis);
-        }
-        Ok(len)
-    }
-
-    /// Likewise for the samples of a half spectrum, which the transform cannot pad itself.
-    fn fit_half_spectrum(&mut self, axis: usize, asked: Option<usize>) -> Result<usize> {
-        let axes = self.builder.axes();
-        axes.check_is_half(axis)?;
-        let points = axes.shape[axis];
-        let len = asked.or(axes.lens[axis]).unwrap_or(2 * (points - 1));
-        if len == 0 {
-            return Err(Error::invalid(
-                "a half spectrum of 1 point gives no samples: give their number with `lengths`",
-            ));
-        } else if len / 2 + 1 > points {
-            self.builder
-                .multiply_matrix(axis, len / 2 + 1, |at| (at < points).then_some((at, 1.0)))?;
-        } else {
-            self.builder.crop(axis, 0..len / 2 + 1)?;
-        }
-        Ok(len)
-    }
-
-    /// Keeps the signal's size, whatever the scale of the transforms.
-    fn resample(&mut self, lens: &[usize]) -> Result<()> {
-        let size = |len: usize| len as f64 * self.recipe.norm.scale(Direction::Forward, len);
-        let mut gain = 1.0;
-        for (axis, len) in self.choice.paired_with(lens)? {
-            gain *= size(len) / size(self.builder.axes().samples(axis));
-            self.builder.resample(axis, len)?;
-        }
-        self.choice.take_axes();
-        self.builder.gain(gain);
-        Ok(())
-    }
-
-    fn multiply_matrix(&mut self, axis: usize, rows: &[Vec<f64>]) -> Result<()> {
-        let len = self.builder.axes().len_of(axis)?;
-        if let Some((number, row)) = rows.iter().enumerate().find(|(_, row)| row.len() != len) {
-            let expected = format_args!("{len}, as axis {axis} has");
-            return Err(Error::wrong_length(
-                &format!("row {number} of the matrix"),
-                expected,
-                row.len(),
-            ));
-        } else if rows.is_empty() {
-            return Err(Error::invalid("the matrix needs a row"));
-        }
-        let terms_of =
-            |row: usize| rows[row].iter().copied().enumerate().filter(|(_, it)| *it != 0.0);
-        self.builder.multiply_matrix(axis, rows.len(), terms_of)
     }
 
     fn reduce_item(&mut self, reduction: &Reduction) -> Result<()> {

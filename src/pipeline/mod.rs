@@ -2,6 +2,7 @@
 //!
 //! The [`builder`] records steps, and [`compose`] turns them into a program.
 
+mod along;
 mod builder;
 mod choice;
 mod compose;

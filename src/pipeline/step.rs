@@ -112,7 +112,7 @@ impl Recipe {
         if error.kind() != ErrorKind::BuildFailed || labels.is_empty() {
             return error;
         }
-        Error::new(error.kind(), format!("{}: {error}", labels.join(" or ")))
+        error.at(labels.join(" or "))
     }
 
     /// What errors call the step with this number.
