@@ -56,7 +56,7 @@ impl Composer<'_> {
         let axes = self.builder.axes();
         axes.check_is_half(axis)?;
         let points = axes.shape[axis];
-        let len = asked.or(axes.lens[axis]).unwrap_or(2 * (points - 1));
+        let len = asked.unwrap_or(axes.samples_of_half(axis));
         if len == 0 {
             return Err(Error::invalid(
                 "a half spectrum of 1 point gives no samples: give their number with `lengths`",

@@ -98,9 +98,7 @@ impl<'a> Composer<'a> {
         let (old_rank, rank) = (before.shape.len(), after.shape.len());
         match step {
             Step::Transform { .. } | Step::Cosine(..) => return Ok(()),
-            Step::With { verb: Verb::Load, operand: Operand(Origin::Saved(name)), .. }
-                if after.shape != before.shape =>
-            {
+            Step::With { verb: Verb::Load, operand: Operand(Origin::Saved(name)), .. } => {
                 self.spectral = self.saved_spectral[&**name].clone();
             }
             _ => self
@@ -144,7 +142,7 @@ impl<'a> Composer<'a> {
             Step::Append(axis, ref name) => self.builder.append(axis, name)?,
             Step::Matrix(axis, ref rows) => self.multiply_matrix(axis, rows)?,
             Step::CrossProducts(axis) if self.crossed_axis(number + 1).is_some() => {
-                self.builder.axes().len_of(axis)?;
+                self.builder.axes().clone().cross(axis)?;
             }
             Step::CrossProducts(axis) => self.builder.cross_products(axis)?,
             Step::Unary(Unary::Conjugate | Unary::RealPart) if !is_complex => {}

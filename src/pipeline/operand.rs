@@ -89,7 +89,8 @@ impl CustomStep {
     }
 
     /// Adds functions and other definitions for the code to use. Steps can share a kernel, so two
-    /// of them must either have the same text here, or define different names.
+    /// of them must either have the same text here, or define different names. Give those a
+    /// prefix, since the kernel has short names of its own.
     pub fn functions(mut self, definitions: &str) -> Self {
         self.code.functions += definitions;
         self.code.functions.push('\n');

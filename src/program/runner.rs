@@ -126,6 +126,12 @@ impl Runner {
                 "a watched run needs all its steps within one `repeat`, and at least 1 iteration between looks",
             ));
         };
+        if data.format.number.is_integer() {
+            return Err(Error::invalid(
+                "a watched run stores its data at each look, which would round it to integers: \
+                 give the pipeline a floating-point input and output",
+            ));
+        }
         let (items, ends) = self.check_call_in_place(data)?;
         let (stretches, mut done) = ([every, count % every].map(|n| whole.repeated(n)), 0);
         while done < count {

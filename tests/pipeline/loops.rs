@@ -83,6 +83,10 @@ fn a_watched_loop_counts_its_iterations_and_can_stop() {
         let result = pipeline.run_watched(&mut data, every, |_, _| Ok(ControlFlow::Continue(())));
         assert_refused(result, ErrorKind::InvalidArgument, "a watched run needs");
     }
+    let integers = real([2]).input::<i16>().offset(0.4).repeat(10).output::<i16>().build(&device);
+    let mut data = device.zeros::<i16>(2).unwrap();
+    let result = integers.unwrap().run_watched(&mut data, 1, |_, _| Ok(ControlFlow::Continue(())));
+    assert_refused(result, ErrorKind::InvalidArgument, "round it to integers");
 }
 
 #[test]

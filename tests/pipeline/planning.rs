@@ -29,6 +29,13 @@ fn a_pipeline_knows_its_memory_before_it_is_built() {
 }
 
 #[test]
+fn the_totals_of_cross_products_keep_the_limit() {
+    let means = Pipeline::<f32>::builder([128]).cross_products(0).mean_every(128);
+    let bytes = means.scratch_limit(16 << 20).peak_memory(&device(), 1 << 20).unwrap();
+    assert!(bytes < 2 * (16 << 20), "{bytes}");
+}
+
+#[test]
 fn so_does_a_convolution() {
     let (device, builder) = (device(), Convolution::<f32>::builder([60], [5]));
     let spectrum_bytes = 33 * 2 * size_of::<f32>();

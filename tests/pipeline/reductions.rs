@@ -209,3 +209,20 @@ fn cross_products_pair_each_channel_with_each() {
         both(real([2, 3, 4]).input::<Complex<i8>>()).map(|it| run::<_, Complex32>(&it, pairs));
     assert!(fused.len() == 3 * 72 && fused == apart);
 }
+
+#[test]
+fn a_loaded_array_brings_back_its_own_scale_and_kind() {
+    let start = || real([8]).save("x");
+    for steps in [
+        start().forward().load("x").forward(),
+        start().window(Window::Hann).load("x").forward(),
+        start().window(Window::Hann).forward().save("X").inverse().load("X"),
+    ] {
+        assert_close(&run::<_, f32>(&steps.power_spectrum(), &[1.0_f32; 8])[..1], &[1.0], 4e-7);
+    }
+    let not_periodic = start().forward().load("x").refined_peak([0]);
+    assert_eq!(
+        run::<_, f32>(&not_periodic, &[5.0_f32, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 4.0]),
+        [0.0, 5.0]
+    );
+}

@@ -1,7 +1,7 @@
 //! Mistakes get an error that names them.
 
 use clspectra::ErrorKind::{InvalidArgument, OutOfMemory, WrongLength};
-use clspectra::{Complex32, CustomStep, Layout, Operand, Pipeline, Window};
+use clspectra::{Complex32, CustomStep, DctKind, Layout, Operand, Pipeline, Window};
 
 use crate::{assert_refused, device};
 
@@ -27,6 +27,17 @@ fn steps_that_make_no_sense_are_refused() {
         (
             complex().scale(2.0).forward_real(),
             "step 2 (`forward_real`): a real transform needs real",
+        ),
+        (real().resample_spectrum([8, 8]), "axis 0 holds no Fourier spectrum"),
+        (complex().forward().shift().resample_spectrum([8, 8]), "before any `shift`"),
+        (complex().inverse().resample_spectrum([8, 8]), "holds no Fourier spectrum"),
+        (
+            real().forward_dct(DctKind::Dct2).complex().resample_spectrum([8, 8]),
+            "no Fourier spectrum",
+        ),
+        (
+            Pipeline::builder([1 << 30]).cross_products(0).mean_every(2),
+            "step 1 (`cross_products`): the size",
         ),
         (real().axes([]).forward_real(), "needs an axis"),
         (real().forward_real().inverse(), "holds a half spectrum"),

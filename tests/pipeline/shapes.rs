@@ -73,6 +73,16 @@ fn other_lengths_pad_or_crop_as_numpys_do() {
 }
 
 #[test]
+fn a_half_spectrum_of_the_same_size_keeps_its_odd_length() {
+    let spectrum = || real([5]).forward_real();
+    let pieces = spectrum().save("all").crop(0, 1..3).save("rest").load("all").crop(0, 0..1);
+    for steps in [spectrum().multiply_matrix(0, [[1.0; 3]; 3]), pieces.append(0, "rest")] {
+        assert_eq!(steps.inverse_real().output_shape().unwrap(), [5]);
+    }
+    assert_eq!(spectrum().crop(0, 0..2).inverse_real().output_shape().unwrap(), [2]);
+}
+
+#[test]
 fn an_axis_that_fits_no_tile_is_resampled_too() {
     let device =
         options().max_group_size(8).max_local_memory(1 << 10).portable(true).open().unwrap();

@@ -107,15 +107,17 @@ impl Joiner {
             / self.crossed.map_or(1, |[channels, _]| channels)
     }
 
-    /// How many of `frames` it takes at once, so that neither they nor their rows take too much memory.
+    /// How many of `frames` it takes at once, so that neither they nor their products' totals take too much memory.
     pub(crate) fn frames_at_once(
         &self,
         limits: &Limits,
         limit: Option<usize>,
         frames: usize,
     ) -> usize {
-        let share =
-            if let Joining::Mean(every) = self.joining { self.row_bytes() / every } else { 0 };
+        let share = match (&self.joining, self.crossed) {
+            (Joining::Mean(every), Some(_)) => self.totals_bytes(limits) / every,
+            _ => 0,
+        };
         Temporary::items_within(limits, limit, self.frame_bytes().max(share), frames)
     }
 

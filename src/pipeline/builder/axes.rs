@@ -43,8 +43,8 @@ impl<T: Scalar> PipelineBuilder<T> {
         self.step("forward_real", Step::Transform { direction: Forward, is_real: true })
     }
 
-    /// From a half spectrum to real data. If the input is the half spectrum, its m points give
-    /// 2 (m - 1) samples, unless [`lengths`](Self::lengths) says otherwise.
+    /// From a half spectrum to real data. Its m points give 2 (m - 1) samples, unless they came from
+    /// an odd number, or [`lengths`](Self::lengths) says otherwise.
     pub fn inverse_real(self) -> Self {
         self.step("inverse_real", Step::Transform { direction: Inverse, is_real: true })
     }

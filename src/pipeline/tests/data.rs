@@ -11,13 +11,13 @@ pub struct Data {
     pub values: Vec<Complex64>,
     pub is_real: bool,
     pub halved: Option<usize>,
-    /// Of the halved axis.
-    pub samples: usize,
+    /// For each axis, those of the last half spectrum that it has held.
+    pub samples: Vec<Option<usize>>,
 }
 
 impl Data {
     pub fn new(shape: Vec<usize>, values: Vec<Complex64>, is_real: bool) -> Self {
-        Self { shape, values, is_real, halved: None, samples: 0 }
+        Self { samples: vec![None; shape.len()], shape, values, is_real, halved: None }
     }
 
     /// Real data stays real.
@@ -57,6 +57,7 @@ impl Data {
 
     pub fn insert(&mut self, axis: usize) {
         self.shape.insert(axis, 1);
+        self.samples.insert(axis, None);
         self.halved = self.halved.map(|halved| halved + usize::from(halved >= axis));
     }
 
@@ -102,11 +103,10 @@ impl Data {
         }
         for (axis, asked) in order {
             let (is_half, present) = (real_axis == Some(axis), self.shape[axis]);
-            let usual = match self.halved.take_if(|_| is_half && is_inverse) {
-                Some(_) => self.samples,
-                None if is_half && is_inverse => 2 * (present - 1),
-                None => present,
-            };
+            let is_restored = is_half && is_inverse;
+            self.halved.take_if(|_| is_restored);
+            let samples = self.samples[axis].filter(|len| len / 2 + 1 == present);
+            let usual = if is_restored { samples.unwrap_or(2 * (present - 1)) } else { present };
             let len = asked.unwrap_or(usual);
             self.each_line(axis, |line| {
                 line.resize(len, Complex64::ZERO);
@@ -117,7 +117,7 @@ impl Data {
                 line.truncate(if is_half && !is_inverse { len / 2 + 1 } else { len });
             });
             if is_half && !is_inverse {
-                (self.halved, self.samples) = (Some(axis), len);
+                (self.halved, self.samples[axis]) = (Some(axis), Some(len));
             }
             points *= len;
         }
@@ -128,8 +128,7 @@ impl Data {
     /// Unscaled. Returns the old number of samples.
     pub fn resample(&mut self, axis: usize, len: usize) -> usize {
         let is_half = self.halved == Some(axis);
-        let old =
-            if is_half { std::mem::replace(&mut self.samples, len) } else { self.shape[axis] };
+        let old = if is_half { self.samples[axis].replace(len).unwrap() } else { self.shape[axis] };
         self.each_line(axis, |line| {
             let mut new = vec![Complex64::ZERO; len];
             for k in -(old.min(len) as isize / 2)..=old.min(len) as isize / 2 {

@@ -223,12 +223,13 @@ impl Model {
                 if saved.shape.len() != rank {
                     self.axes = None;
                 }
-                let is_alike = saved.shape == data.shape && saved.halved.is_none();
-                *data = if is_alike {
-                    Data { values: saved.values, is_real: saved.is_real, ..data.clone() }
-                } else {
-                    saved
-                };
+                let half =
+                    data.halved.filter(|_| saved.shape == data.shape && saved.halved.is_none());
+                let half = half.map(|axis| (axis, data.samples[axis]));
+                *data = saved;
+                if let Some((axis, samples)) = half {
+                    (data.halved, data.samples[axis]) = (Some(axis), samples);
+                }
                 return;
             }
             Step::With { verb, operand, conjugated } => {

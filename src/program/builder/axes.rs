@@ -14,11 +14,23 @@ pub(crate) struct Axes {
     pub(crate) halved: Option<usize>,
     /// Those that are to be stored with frequency 0 in the middle.
     pub(super) shifted: Vec<usize>,
-    /// Whether each holds the results of a Fourier transform, which are periodic.
-    is_periodic: Vec<bool>,
+    holds: Vec<Holds>,
+    /// For each axis, the samples of the last half spectrum that it has held.
+    half_samples: Vec<Option<usize>>,
     /// These two are of the present leg.
     uses: Vec<Use>,
     has_real_transform: bool,
+}
+
+/// What is known of the elements along an axis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Holds {
+    Anything,
+    /// The results of a forward Fourier transform, in their order.
+    Spectrum,
+    /// Any other results of a Fourier transform.
+    Period,
+    Cosines,
 }
 
 /// What a leg has done along an axis. It splits the axis for one kind and length of transform,
@@ -46,9 +58,9 @@ impl Kind {
 impl Axes {
     pub(super) fn new(shape: Vec<usize>) -> Self {
         let (rank, (halved, shifted, has_real_transform)) = (shape.len(), Default::default());
-        let (lens, is_periodic, uses) =
-            (vec![None; rank], vec![false; rank], vec![Use::default(); rank]);
-        Self { shape, lens, halved, shifted, is_periodic, uses, has_real_transform }
+        let (lens, half_samples) = (vec![None; rank], vec![None; rank]);
+        let (holds, uses) = (vec![Holds::Anything; rank], vec![Use::default(); rank]);
+        Self { shape, lens, halved, shifted, holds, half_samples, uses, has_real_transform }
     }
 
     pub(super) fn begin_leg(&mut self) {
@@ -84,9 +96,48 @@ impl Axes {
         self.lens[axis].unwrap_or(self.shape[axis])
     }
 
+    /// Those of a half spectrum along `axis`. Its points alone leave open whether they are odd.
+    pub(crate) fn samples_of_half(&self, axis: usize) -> usize {
+        let points = self.shape[axis];
+        self.half_samples[axis].filter(|len| len / 2 + 1 == points).unwrap_or(2 * (points - 1))
+    }
+
+    /// Fails unless `axis` holds a spectrum in its order, or may.
+    pub(super) fn check_is_spectrum(&self, axis: usize, is_real: bool) -> Result<()> {
+        if self.holds[axis] == Holds::Spectrum || (self.holds[axis] == Holds::Anything && !is_real)
+        {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "axis {axis} holds no Fourier spectrum in its order: put this step after `forward` or \
+             `forward_real`, and before any `shift`"
+        )))
+    }
+
+    pub(super) fn shift(&mut self, axis: usize) {
+        self.shifted.push(axis);
+        if self.holds[axis] == Holds::Spectrum {
+            self.holds[axis] = Holds::Period;
+        }
+    }
+
+    /// Takes on what is known of `other`, if a leg can go on with such data. An axis of which nothing
+    /// is known there can stay a half spectrum.
+    pub(super) fn adopt(&mut self, other: &Self) -> bool {
+        let half = |axes: &Self| axes.halved.map(|axis| (axis, axes.lens[axis]));
+        let is_open = other.halved.is_none()
+            && self.halved.is_none_or(|it| other.lens.get(it) == Some(&None));
+        let can = self.shape == other.shape && (is_open || half(self) == half(other));
+        for axis in (0..self.shape.len()).filter(|&axis| can && Some(axis) != self.halved) {
+            (self.lens[axis], self.holds[axis]) = (other.lens[axis], other.holds[axis]);
+            self.half_samples[axis] = other.half_samples[axis];
+        }
+        can
+    }
+
     /// Whether the last element along `axis` is a neighbour of the first.
     pub(super) fn wraps(&self, axis: usize) -> bool {
-        self.is_periodic[axis] && self.halved != Some(axis)
+        matches!(self.holds[axis], Holds::Spectrum | Holds::Period) && self.halved != Some(axis)
     }
 
     /// Fails unless the steps that led here from `start` can run again. If they are one leg's
@@ -121,6 +172,8 @@ impl Axes {
     ) -> Result<Vec<Operation>> {
         let real = complex.pop_if(|_| is_real);
         complex.iter().try_for_each(|along| self.pad(along, None))?;
+        let forward = complex.iter().chain(&real).filter(|_| direction == Direction::Forward);
+        let spectra = Vec::from_iter(forward.map(|along| along.axis));
         let operations = match (real, direction) {
             (None, _) if is_real => return Err(Error::invalid("a real transform needs an axis")),
             (None, Direction::Forward) => vec![Operation::Forward(complex)],
@@ -134,6 +187,7 @@ impl Axes {
                 vec![Operation::Inverse(complex), Operation::FromHalfSpectrum(real)]
             }
         };
+        spectra.into_iter().for_each(|axis| self.holds[axis] = Holds::Spectrum);
         self.has_real_transform |= is_real;
         self.check_size().map(|()| operations)
     }
@@ -166,24 +220,33 @@ impl Axes {
     /// Leaves `len` elements along `axis`, of which nothing more is known.
     pub(super) fn resize(&mut self, axis: usize, len: usize) -> Result<()> {
         self.halved.take_if(|halved| *halved == axis);
-        (self.shape[axis], self.lens[axis], self.is_periodic[axis]) = (len, None, false);
+        (self.shape[axis], self.lens[axis], self.holds[axis]) = (len, None, Holds::Anything);
         self.check_size()
     }
 
-    /// Makes `axis` the spectrum of `len` samples again, after a sum has resized it.
+    /// Takes `axis` for the spectrum of `len` samples.
     pub(super) fn hold_spectrum(&mut self, axis: usize, len: usize, is_half: bool) {
-        (self.lens[axis], self.is_periodic[axis]) = (Some(len), true);
-        self.halved = self.halved.or(is_half.then_some(axis));
+        (self.lens[axis], self.holds[axis]) = (Some(len), Holds::Spectrum);
+        if is_half {
+            (self.halved, self.half_samples[axis]) = (Some(axis), Some(len));
+        }
     }
 
     /// Adds an axis of length 1, while no shift is pending.
     pub(super) fn insert(&mut self, axis: usize) -> Result<()> {
         self.shape.insert(axis, 1);
         self.lens.insert(axis, None);
-        self.is_periodic.insert(axis, false);
+        self.holds.insert(axis, Holds::Anything);
+        self.half_samples.insert(axis, None);
         self.uses.insert(axis, Use::default());
         self.halved = self.halved.map(|halved| halved + usize::from(halved >= axis));
         self.check_size()
+    }
+
+    /// Adds an axis as long as this one after it.
+    pub(crate) fn cross(&mut self, axis: usize) -> Result<()> {
+        let len = self.len_of(axis)?;
+        self.insert(axis + 1).and_then(|()| self.resize(axis + 1, len))
     }
 
     /// Fails if there is no such axis.
@@ -205,7 +268,7 @@ impl Axes {
     fn check_size(&self) -> Result<()> {
         let whole = |(used, &now): (&Use, &usize)| used.transform.map_or(now, |it| it.len.max(now));
         let whole = Vec::from_iter(self.uses.iter().zip(&self.shape).map(whole));
-        Array::new("the padded data", &whole, None).map(drop)
+        Array::new("the data", &whole, None).map(drop)
     }
 
     fn pad(&mut self, along: &Along, cosine: Option<Cosine>) -> Result<()> {
@@ -227,11 +290,12 @@ impl Axes {
     fn halve(&mut self, along: &Along) -> Result<()> {
         if self.halved.is_some() {
             return Err(Error::invalid(
-                "the data is a half spectrum already: use `inverse_real` first, or a complex transform",
+                "the data is a half spectrum already: use `inverse_real` first, or `forward` along its other axes",
             ));
         }
         self.pad(along, None)?;
-        (self.shape[along.axis], self.halved) = (along.len / 2 + 1, Some(along.axis));
+        self.shape[along.axis] = along.len / 2 + 1;
+        self.hold_spectrum(along.axis, along.len, true);
         Ok(())
     }
 
@@ -239,8 +303,8 @@ impl Axes {
     pub(crate) fn check_is_half(&self, axis: usize) -> Result<()> {
         if self.halved.map_or(self.lens[axis].is_some(), |halved| halved != axis) {
             return Err(Error::invalid(format!(
-                "an inverse real transform needs a half spectrum on axis {axis}, from the input or \
-                 from `forward_real`: for a whole one, use `inverse` and `real_part`"
+                "an inverse real transform needs a half spectrum on axis {axis}, from `forward_real` or \
+                 straight from the input, with any `lengths`: for a whole one, use `inverse` and `real_part`"
             )));
         }
         Ok(())
@@ -264,7 +328,8 @@ impl Axes {
         self.shape[axis] = keep.as_ref().map_or(len, |keep| (keep.start..keep.end.min(len)).len());
         let is_whole = self.shape[axis] == len;
         self.lens[axis] = is_whole.then_some(len);
-        self.is_periodic[axis] = is_whole && cosine.is_none();
+        let whole = if cosine.is_some() { Holds::Cosines } else { Holds::Period };
+        self.holds[axis] = if is_whole { whole } else { Holds::Anything };
         self.uses[axis].transform = Some(Kind::of(along, cosine));
         self.uses[axis].is_cropped = keep.is_some();
     }

@@ -219,7 +219,7 @@ impl Builder {
     pub(crate) fn shift(&mut self, mut axes: Vec<usize>) {
         axes.retain(|&axis| Some(axis) != self.axes.halved);
         self.finish_shift(|axis| axes.contains(&axis));
-        self.axes.shifted.extend(axes);
+        axes.into_iter().for_each(|axis| self.axes.shift(axis));
     }
 
     /// Stores the data in `output`, which takes the real part if its format is real.

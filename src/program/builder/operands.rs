@@ -69,8 +69,11 @@ impl Builder {
 
     /// Replaces each element by the table's value at that position.
     pub(crate) fn look_up(&mut self, table: &Held) -> Result<Given> {
-        self.check_ordered()?;
-        if !(1..=MOST_TABLE_ENTRIES).contains(&table.len) {
+        if !self.is_real {
+            return Err(Error::invalid(
+                "a position in a table is real: take `magnitude`, `power`, `phase` or `real_part` first",
+            ));
+        } else if !(1..=MOST_TABLE_ENTRIES).contains(&table.len) {
             let expected = format_args!("1 to the limit of {MOST_TABLE_ENTRIES}");
             return Err(Error::wrong_length("the table", expected, table.len));
         }
@@ -85,7 +88,9 @@ impl Builder {
         let (len, each) = (buffer.len, data.iter().product::<usize>());
         let shape = match shape {
             Some(shape) => {
-                let expected = Array::new("the buffer", &[&[1], shape].concat(), None)?.len();
+                let expected =
+                    Array::new("the buffer", if shape.is_empty() { &[1] } else { shape }, None)?
+                        .len();
                 if expected != len {
                     let expected = format_args!("{expected} for the shape {shape:?}");
                     return Err(Error::wrong_length("the buffer", expected, len));

@@ -70,10 +70,7 @@ impl Builder {
         if matches!(joining, Joining::Overlap { .. }) {
             self.axes = Axes::new(if shape.len() > 1 { shape[1..].to_vec() } else { vec![1] });
         }
-        if let Some(axis) = crossed {
-            self.axes.insert(axis + 1)?;
-            self.axes.resize(axis + 1, shape[axis])?;
-        }
+        crossed.into_iter().try_for_each(|axis| self.axes.cross(axis))?;
         let joiner = Joiner::new(joining, (self.options.precision, dense.format), &shape, crossed);
         self.joined = Some((std::mem::take(&mut self.route).finished(dense.distance), joiner));
         self.saved.clear();

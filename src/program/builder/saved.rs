@@ -50,10 +50,9 @@ impl Builder {
 
     /// Makes a saved array the data, whatever its shape.
     pub(crate) fn load(&mut self, name: &str) -> Result<()> {
-        let half = |axes: &Axes| axes.halved.map(|axis| (axis, axes.lens[axis]));
-        let axes = &self.find_saved(name)?.axes;
-        if axes.shape == self.axes.shape && half(axes).is_none_or(|it| Some(it) == half(&self.axes))
-        {
+        let axes = self.find_saved(name)?.axes.clone();
+        self.finish_shift(|_| true);
+        if self.axes.adopt(&axes) {
             return self.with(Verb::Load, &self.saved(name)?, false);
         }
         self.cut();
@@ -81,9 +80,12 @@ impl Builder {
         self.saved.iter().find(|saved| saved.name == name).ok_or_else(|| {
             let since = if self.joins_items() { " since the items were joined" } else { "" };
             let names = Vec::from_iter(self.saved.iter().map(|saved| &saved.name));
-            Error::invalid(format!(
-                "no array is saved as {name:?}{since}: `save` it first, or take one of {names:?}"
-            ))
+            let others = if names.is_empty() {
+                String::new()
+            } else {
+                format!(", or take one of {names:?}")
+            };
+            Error::invalid(format!("no array is saved as {name:?}{since}: `save` it first{others}"))
         })
     }
 }

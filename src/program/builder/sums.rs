@@ -87,6 +87,7 @@ impl Builder {
     /// scale. Frequencies n / 2 and -n / 2 are one point of an even n, and each has half of it.
     pub(crate) fn resample(&mut self, axis: usize, len: usize) -> Result<()> {
         Array::new("the resampled data", &[len], None)?;
+        self.axes.check_is_spectrum(axis, self.is_real)?;
         let (is_half, old) = (self.axes.halved == Some(axis), self.axes.samples(axis));
         if old == len {
             return Ok(());
