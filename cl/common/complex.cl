@@ -46,11 +46,13 @@ INLINE bool is_smaller(cx a, real size) {
     return power(a * scale) < size * scale * fabs(size * scale);
 }
 
+INLINE real sign_of(real a) { return (a > 0) - (a < 0); }
+
 // A real or an imaginary number keeps only its sign, exactly. Zero stays zero.
 INLINE cx unit_phase(cx a) {
     if (isunordered(a.x, a.y)) return (cx)((real)NAN);
     const cx scaled = a * safe_scale(a).x;
-    return a.x == 0 || a.y == 0 ? sign(a) : scaled / sqrt(power(scaled));
+    return a.x == 0 || a.y == 0 ? (cx)(sign_of(a.x), sign_of(a.y)) : scaled / sqrt(power(scaled));
 }
 
 INLINE cx divide(cx a, cx b) {

@@ -37,8 +37,10 @@ INLINE cx with_sample(cx held, int part, int parts, cx x) {
 #define WRITE_COMPLEX(buffer, i, z) buffer[i] = z
 #define WRITE_CONVERTED WRITE_COMPLEX
 #define WRITE_COMPLEX_HALF(buffer, i, z) vstore_half2(z, i, buffer)
-#define WRITE_INTEGER(buffer, i, z) buffer[i] = ROUNDED((z).x)
-#define WRITE_COMPLEX_INTEGER(buffer, i, z) buffer[i] = ROUNDED(z)
+// Drivers differ in the integer that they make of a NaN.
+INLINE cx without_nan(cx z) { return select(z, (cx)(0), isnan(z)); }
+#define WRITE_INTEGER(buffer, i, z) buffer[i] = ROUNDED(without_nan(z).x)
+#define WRITE_COMPLEX_INTEGER(buffer, i, z) buffer[i] = ROUNDED(without_nan(z))
 #define READ(format, buffer, map, point) READ_##format(buffer, locate(map, &point))
 #define WRITE(format, buffer, map, point, z) WRITE_##format(buffer, locate(map, &point), z)
 

@@ -156,8 +156,9 @@ impl<T: Scalar> PipelineBuilder<T> {
         self.step("custom", Step::Custom(step))
     }
 
-    /// Names the buffer and the number of the step before, for [`Pipeline::with_buffer`] and
-    /// [`Pipeline::with_scalar`]. Several steps can share a name.
+    /// Names the buffer and the number of the step before, for
+    /// [`with_buffer`](crate::Pipeline::with_buffer) and
+    /// [`with_scalar`](crate::Pipeline::with_scalar). Several steps can share a name.
     pub fn named(self, name: &str) -> Self {
         self.step("named", Step::Named(name.to_owned()))
     }
