@@ -62,6 +62,17 @@ fn results_are_scipys() {
 }
 
 #[test]
+fn other_kinds_can_follow_along_the_same_axis() {
+    // Type II of a constant is 8 at index 0 alone, which both of these spread evenly.
+    let cosines = || Pipeline::<f32>::builder([4]).input::<f32>().forward_dct(DctKind::Dct2);
+    for steps in [cosines().forward().real_part(), cosines().forward_dct(DctKind::Dct1)] {
+        let mut results = [0.0_f32; 4];
+        steps.build(&device()).unwrap().run_host(&[1.0_f32; 4], &mut results).unwrap();
+        assert!(results.iter().all(|result| (result - 8.0).abs() < 1e-5), "{results:?}");
+    }
+}
+
+#[test]
 fn mistakes_are_named() {
     let dct = |shape: &[usize], kind| Dct::<f32>::builder(shape, kind);
     let steps = || Pipeline::<f32>::builder([8, 8]).input::<f32>();
@@ -76,8 +87,6 @@ fn mistakes_are_named() {
         (DctKind::sine(5).map(drop), "type 1, 2, 3 or 4, not 5"),
         (DctKind::cosine(0).map(drop), "not 0"),
         (steps().axes([0]).forward().axes([1]).forward_dct(DctKind::Dct2).check(), "not complex"),
-        (cosines().forward_real().check(), "must be all Fourier transforms"),
-        (cosines().forward_dct(DctKind::Dct1).check(), "all the same one of type I"),
         (cosines().power_spectrum().check(), "no cosine transform"),
         (steps().lengths([8, usize::MAX]).forward_dct(DctKind::Dst1).check(), "padded data"),
     ];
