@@ -110,7 +110,7 @@ impl<T: Scalar> MultiDevice<RealFft<T>> {
     shared_calls!(RealFft::{inverse_host, inverse_host_with} (Complex<T> => T) .directions.get(Inverse)?);
 }
 
-/// A pipeline that reduces across frames is refused, since it needs its items in order.
+/// A pipeline that joins its items is refused, since it needs them in order.
 impl<T: Scalar> MultiDevice<Pipeline<T>> {
     shared_calls!(Pipeline::{run_host, run_host_with} <I, O> (I => O) .runner);
 }

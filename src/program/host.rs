@@ -30,7 +30,8 @@ impl Runner {
     ) -> Result<Call<'_, u8, u8>> {
         if self.program.joins_items() {
             return Err(Error::invalid(
-                "a step that joins items needs them in order, so devices cannot share it: use one device",
+                "a reduction across frames, or an overlap-add, needs them in order, so devices cannot \
+                 share it: use one device",
             ));
         }
         self.check_types::<I, O>()?;
