@@ -13,13 +13,11 @@
 #include <CL/cl.h>
 #endif
 
+#include "clFFT.version.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#define clfftVersionMajor 2
-#define clfftVersionMinor 12
-#define clfftVersionPatch 2
 
 typedef enum clfftStatus_ {
     /* Each of these is OpenCL's status of the same name. */

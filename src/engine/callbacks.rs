@@ -57,11 +57,17 @@ impl Text {
             let code = without_comments(source);
             let (macros, mut names) = declarations(&code);
             names.insert(name);
+            // A driver's built-in function can be a macro, which has to come back.
+            for name in names.union(&macros) {
+                self.line(format_args!("#pragma push_macro(\"{name}\")"));
+            }
             for name in names.difference(&macros) {
                 self.define(name, format_args!("callback_{number}_{name}"));
             }
             self.line("#line 1 \"callback\"").line(source).line("").line("#line 1 \"clspectra\"");
-            names.union(&macros).for_each(|name| _ = self.line(format_args!("#undef {name}")));
+            for name in names.union(&macros) {
+                self.line(format_args!("#undef {name}\n#pragma pop_macro(\"{name}\")"));
+            }
         }
         self.append(&[&ours]);
         cl_file!("common/callbacks.cl")
@@ -92,10 +98,11 @@ fn is_in_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_'
 }
 
-/// The macros that `code` defines, and the names that it declares outside all brackets.
+/// The macros that `code` defines, and the names that it declares outside all brackets, with
+/// the constants of its enums there.
 fn declarations(code: &str) -> (BTreeSet<&str>, BTreeSet<&str>) {
     let (mut macros, mut names) = (BTreeSet::new(), BTreeSet::new());
-    let (mut depth, mut is_in_value, mut last) = (0, false, "");
+    let (mut depth, mut is_in_value, mut is_in_enum, mut last) = (0, false, false, "");
     for line in code.lines() {
         if let Some(directive) = line.trim_start().strip_prefix('#') {
             let mut words = tokens(directive);
@@ -105,15 +112,17 @@ fn declarations(code: &str) -> (BTreeSet<&str>, BTreeSet<&str>) {
         for token in tokens(line) {
             let is_name =
                 last.starts_with(|c: char| c.is_ascii_alphabetic()) && !KEPT_WORDS.contains(&last);
-            if depth == 0 && !is_in_value && is_name && "([{=,;".contains(token) {
+            let declares = depth == 0 || (depth == 1 && is_in_enum);
+            if declares && !is_in_value && is_name && "([{=,;}".contains(token) {
                 names.insert(last);
             }
-            match token {
-                "(" | "[" | "{" => depth += 1,
-                ")" | "]" | "}" => depth -= 1,
-                "=" | "," | ";" if depth == 0 => is_in_value = token == "=",
-                _ => {}
+            if declares && "=,;}".contains(token) {
+                is_in_value = token == "=";
             }
+            if depth == 0 && ["enum", "(", "[", "=", ";"].contains(&token) {
+                is_in_enum = token == "enum";
+            }
+            depth += i32::from("([{".contains(token)) - i32::from(")]}".contains(token));
             last = token;
         }
     }
@@ -128,11 +137,11 @@ mod tests {
     fn only_what_a_source_declares_at_its_top_is_renamed() {
         let code = without_comments(
             "# define GAIN(x) \\\n sqrt(x);\n/* int gone; */ typedef struct { float a; } Point; // b;\n\
-             constant float turn = M_PI_F, x = 1, table[2] = {1, 2};\n\
+             constant float turn = M_PI_F, x = 1, table[2] = {1, 2}; enum { re = CHAR_BIT, im };\n\
              __attribute__((always_inline)) float2 mul(float2 a)\n{ float real; return sin(a); }",
         );
         let (macros, names) = declarations(&code);
         assert_eq!(Vec::from_iter(macros), ["GAIN"]);
-        assert_eq!(Vec::from_iter(names), ["Point", "mul", "table", "turn"]);
+        assert_eq!(Vec::from_iter(names), ["Point", "im", "mul", "re", "table", "turn"]);
     }
 }

@@ -23,6 +23,10 @@ fn callbacks_can_convert_and_have_local_memory_and_any_names() {
     let plan = OURS.plan(&queue, &[4]);
     plan.set("Layout", &[REAL, HERMITIAN]).set("ResultLocation", &[OUT_OF_PLACE]);
     let pre = "#define LARGE 2
+        #ifndef min
+        #define min(a, b) ((a) < (b) ? (a) : (b))
+        #endif
+        enum { cx, Tile };
         float mul(float real) { return LARGE * real; }
         float f(global void *in, uint at, global void *none, local void *memory) {
             volatile local float *own = (local float *)memory + get_local_id(0);

@@ -79,7 +79,7 @@ fn random_plans_agree_with_the_original() {
 }
 
 #[test]
-fn any_complex_plan_of_two_dimensions_can_transpose() {
+fn a_transposed_result_can_have_any_two_lengths() {
     let case = Case { is_transposed: true, ..Case::new(&[12, 5], 2, [PLANAR; 2]) };
     case.check();
     Case { direction: BACKWARD, ..case.in_place() }.check();
