@@ -96,11 +96,15 @@ impl Runner {
                 let manner = Manner { is_whole_call: true, ..Manner::default() };
                 return self.enqueue(first, manner, ends, 0..items);
             }
-            let (mut progress, _claim) =
-                (Progress::default(), self.values.claim(ends[1].allocations()));
+            let _claim = self.values.claim(ends[1].allocations());
+            // Allocating the totals can take a driver longer than the work does.
+            let open = self.queue.take_kept().unwrap_or_default();
+            let mut progress = Progress { open, ..Progress::default() };
             self.advance(&mut progress, ends, items)?;
             let written = progress.rows * self.program.output.array.len();
-            self.close_rows(&mut progress, ends[1].first.skip(written))
+            self.close_rows(&mut progress, ends[1].first.skip(written))?;
+            self.queue.keep(progress.open);
+            Ok(())
         }
     }
 

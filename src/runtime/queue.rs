@@ -11,6 +11,7 @@ use super::device::{Device, Settings};
 use super::timeline::{Event, Timeline};
 use super::{Claim, cl, lock};
 use crate::error::{Error, ErrorKind, Result};
+use crate::plan::Limits;
 
 /// How many values of one type a queue keeps, which is enough for that many calling threads.
 const MOST_KEPT: usize = 4;
@@ -76,6 +77,10 @@ impl Queue {
 
     pub(super) fn settings(&self) -> &Arc<Settings> {
         &self.0.settings
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.settings().limits
     }
 
     /// The device, with this as its default queue.

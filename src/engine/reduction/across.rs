@@ -154,7 +154,7 @@ impl Joiner {
     /// Takes `new` frames, at least one, and writes the rows that they complete.
     ///
     /// # Safety
-    /// `frames` holds them, and `rows` has room. `open` has met no other joiner.
+    /// `frames` holds them, and `rows` has room. `open` has no other joiner's frames.
     pub(crate) unsafe fn add(
         &self,
         queue: &Queue,
@@ -165,10 +165,11 @@ impl Joiner {
         let (device, full_rows) = (queue.device(), self.rows_from(open, new));
         let (strands, row_bytes) =
             (self.strands(device.limits()), self.totals_bytes(device.limits()));
-        let totals = match &mut open.totals {
+        let totals = match open.totals.take().filter(|totals| totals[0].bytes() >= row_bytes) {
             Some(totals) => totals,
-            none => none.insert([device.allocate(row_bytes)?, device.allocate(row_bytes)?]),
+            None => [device.allocate(row_bytes)?, device.allocate(row_bytes)?],
         };
+        let totals = open.totals.insert(totals);
         let all = open.frames.saturating_add(new);
         let (Joining::Mean(every) | Joining::Max(every)) = self.joining else {
             // SAFETY: the caller's promise.
@@ -197,7 +198,7 @@ impl Joiner {
     /// Writes the open rows as they are, so that the next frame is a first one.
     ///
     /// # Safety
-    /// `open` has met no other joiner, and `rows` has room.
+    /// `open` has no other joiner's frames, and `rows` has room.
     pub(crate) unsafe fn close(
         &self,
         queue: &Queue,
@@ -247,7 +248,7 @@ impl Joiner {
         output: Span<'_>,
     ) -> Result<()> {
         let mut args = vec![Arg::Read(totals), Arg::Write(output.allocation)];
-        let strands = self.strands(queue.device().limits());
+        let strands = self.strands(queue.limits());
         args.extend([output.offset * self.parts, self.width, strands, frames].map(count));
         // SAFETY: the caller's promise.
         unsafe { self.kernels.launch(queue, 1, &args, rows * self.width, 2 * strands) }
