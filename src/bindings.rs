@@ -5,11 +5,13 @@
 use std::borrow::Cow;
 use std::ffi::c_void;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 pub use crate::array::Direction;
 use crate::error::{Error, ErrorKind, Result};
+use crate::interop::Access;
 use crate::plan::Format;
 pub use crate::plan::ir::callback::Function;
 use crate::program::Borrowed;
@@ -97,17 +99,34 @@ impl SharedQueue {
     }
 }
 
-/// All of a caller's buffer, whatever its flags say. With it come a number for the memory that it is
-/// a part of, and the byte at which it starts there.
-///
-/// # Safety
-/// `raw` is a live memory object. Nothing keeps the result from overlapping another buffer.
-pub unsafe fn adopt_buffer(
-    device: &Device,
-    raw: *mut c_void,
-) -> Result<(Buffer<u8>, (usize, usize))> {
-    // SAFETY: the caller's promise.
-    device.adopt_buffer(unsafe { cl::Memory::retain(raw) }?)
+/// A buffer of the caller's, and the part of its memory that a call uses.
+pub struct Adopted {
+    /// All of it.
+    pub buffer: Buffer<u8>,
+    /// A number for the memory that it is a part of.
+    pub memory: usize,
+    /// In that memory. At first it is the whole buffer's.
+    pub bytes: Range<usize>,
+}
+
+impl Adopted {
+    /// For work on the device's default queue. Its flags must allow the `access`, if one is given.
+    ///
+    /// # Safety
+    /// `raw` is a live memory object. Nothing keeps the result from overlapping another buffer.
+    pub unsafe fn new(device: &Device, raw: *mut c_void, access: Option<Access>) -> Result<Self> {
+        let is_written = access.map(|access| access == Access::ReadWrite);
+        // SAFETY: the caller's promise.
+        let (buffer, (memory, start)) =
+            device.adopt_buffer(unsafe { cl::Memory::retain(raw) }?, is_written)?;
+        Ok(Self { memory, bytes: start..start + buffer.len(), buffer })
+    }
+
+    /// Whether the two have a byte in common.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.memory == other.memory
+            && self.bytes.start.max(other.bytes.start) < self.bytes.end.min(other.bytes.end)
+    }
 }
 
 /// `bytes` as elements, copied if they are not aligned as Rust wants.
@@ -129,10 +148,10 @@ pub trait Untyped: Send + Sync {
     fn on_host(&self, input: &[u8], output: &mut [u8]) -> Result<()>;
 
     /// Returns once the work is enqueued.
-    fn on_device(&self, input: &Buffer<u8>, output: &mut Buffer<u8>) -> Result<()>;
+    fn on_device(&self, input: View<'_, u8>, output: ViewMut<'_, u8>) -> Result<()>;
 
     /// Gives false, with nothing enqueued, if the plan cannot run in place.
-    fn in_place(&self, _data: &mut Buffer<u8>) -> Result<bool> {
+    fn in_place(&self, _data: ViewMut<'_, u8>) -> Result<bool> {
         Ok(false)
     }
 
@@ -182,8 +201,8 @@ impl Runner {
     }
 }
 
-fn cast(bytes: &Buffer<u8>, format: Format) -> Result<Borrowed<'_>> {
-    Borrowed::from(View::from(bytes)).cast(format)
+fn cast<'a>(bytes: impl Into<Borrowed<'a>>, format: Format) -> Result<Borrowed<'a>> {
+    bytes.into().cast(format)
 }
 
 impl Untyped for Runner {
@@ -191,20 +210,16 @@ impl Untyped for Runner {
         self.run_bytes(input, output, HostOptions::new())
     }
 
-    fn on_device(&self, input: &Buffer<u8>, output: &mut Buffer<u8>) -> Result<()> {
+    fn on_device(&self, input: View<'_, u8>, output: ViewMut<'_, u8>) -> Result<()> {
         self.run(
             &[cast(input, self.program.input.format)?],
             &[cast(output, self.program.output.format)?],
         )
     }
 
-    fn in_place(&self, data: &mut Buffer<u8>) -> Result<bool> {
+    fn in_place(&self, data: ViewMut<'_, u8>) -> Result<bool> {
         let is_possible = self.program.check_in_place().is_ok();
-        if is_possible {
-            self.run_in_place(View::from(&*data).into()).map(|()| true)
-        } else {
-            Ok(false)
-        }
+        if is_possible { self.run_in_place(data.into()).map(|()| true) } else { Ok(false) }
     }
 
     fn description(&self) -> Description {
@@ -237,12 +252,12 @@ impl Stream {
         block: &Buffer<I>,
         output: &mut Buffer<u8>,
     ) -> Result<usize> {
-        self.frames.push_into(block.into(), cast(output, self.output)?)
+        self.frames.push_into(block.into(), cast(ViewMut::from(output), self.output)?)
     }
 
     /// As [`FrameStream::flush`].
     pub fn flush(&mut self, output: &mut Buffer<u8>) -> Result<usize> {
-        self.frames.flush_into(cast(output, self.output)?)
+        self.frames.flush_into(cast(ViewMut::from(output), self.output)?)
     }
 }
 
@@ -277,7 +292,7 @@ impl<T: Countable> Untyped for Bins<T> {
         Ok(())
     }
 
-    fn on_device(&self, input: &Buffer<u8>, output: &mut Buffer<u8>) -> Result<()> {
+    fn on_device(&self, input: View<'_, u8>, output: ViewMut<'_, u8>) -> Result<()> {
         let (from, to) = (cast(input, Format::of::<T>())?, cast(output, Format::of::<u64>())?);
         let (queue, bins) = (&self.histogram.queue, self.histogram.edges().len() - 1);
         let mut kept = lock(&self.counts);

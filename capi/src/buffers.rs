@@ -2,31 +2,28 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
-use std::ptr::null_mut;
 
-use clspectra::bindings::ffi;
-use clspectra::interop::{self, Access};
-use clspectra::{Buffer, Device};
+use clspectra::Device;
+use clspectra::bindings::{Adopted, ffi};
+use clspectra::interop::Access;
 
 use crate::arrays::{Need, length, not_null};
 use crate::constants::CLSPECTRA_DEVICE_FAILED;
 use crate::status::{Failure, Result};
 
 /// The part of a caller's `cl_mem` that a call uses.
-#[derive(Clone)]
-pub(crate) struct DeviceArray<'a> {
-    device: &'a Device,
-    name: &'a str,
-    raw: *mut c_void,
+pub(crate) struct DeviceArray {
+    pub adopted: Adopted,
+    /// In its buffer.
     pub bytes: Range<usize>,
 }
 
-impl<'a> DeviceArray<'a> {
+impl DeviceArray {
     /// # Safety
-    /// `raw` is null, or a memory object of the caller's that outlives the result.
+    /// `raw` is null, or a live memory object.
     pub unsafe fn new(
-        device: &'a Device,
-        name: &'a str,
+        device: &Device,
+        (name, access): (&str, Access),
         (raw, offset, len): (*mut c_void, u64, u64),
         need: Need,
     ) -> Result<Self> {
@@ -34,31 +31,19 @@ impl<'a> DeviceArray<'a> {
         let element = need.element_bytes;
         let start = length(format_args!("{name}_offset"), offset, element)? * element;
         let end = start + need.check(name, len)?;
-        let mut size = 0_usize;
-        // SAFETY: the caller's promise, and the driver writes one `size_t`.
-        check_status("clGetMemObjectInfo", unsafe {
-            let value = (&raw mut size).cast();
-            ffi::clGetMemObjectInfo(raw, ffi::CL_MEM_SIZE, size_of::<usize>(), value, null_mut())
-        })?;
-        if end > size {
+        // SAFETY: the caller's promise, and `clspectra_enqueue` looks for overlaps.
+        let mut adopted = unsafe { Adopted::new(device, raw, Some(access)) }
+            .map_err(|error| Failure::of_import(name, error))?;
+        if end > adopted.buffer.len() {
             return Err(Failure::wrong_length(format!(
                 "{name}_offset is {offset} and {name}_len is {len}, but the buffer has {} elements \
                  of {element} bytes each (offsets and lengths count elements, not bytes)",
-                size / element
+                adopted.buffer.len() / element
             )));
         }
-        Ok(Self { device, name, raw, bytes: start..start + need.bytes() })
-    }
-
-    /// From the start that the two share to the further of their ends.
-    pub fn joined(&self, other: &Self) -> Self {
-        Self { bytes: self.bytes.start..self.bytes.end.max(other.bytes.end), ..self.clone() }
-    }
-
-    pub fn import(&self, access: Access) -> Result<Buffer<u8>> {
-        // SAFETY: the promise made to `new`.
-        unsafe { interop::import_raw_buffer(self.device, self.raw, self.bytes.clone(), access) }
-            .map_err(|error| Failure::of_import(self.name, error))
+        let (bytes, origin) = (start..start + need.bytes(), adopted.bytes.start);
+        adopted.bytes = origin + bytes.start..origin + bytes.end;
+        Ok(Self { adopted, bytes })
     }
 }
 

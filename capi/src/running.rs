@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use clspectra::bindings::{SharedQueue, aligned, copied, ffi};
+use clspectra::interop::Access::{ReadOnly, ReadWrite};
 use clspectra::{Device, Event, interop};
 
 use crate::arrays::{HostArray, Need, Slot, check_apart, length};
@@ -81,13 +82,14 @@ pub unsafe extern "C" fn clspectra_enqueue(
 
         let [from, to] = plan.recipe.usual.needs;
         let start = |offset: u64, need: Need| u128::from(offset) * need.element_bytes as u128;
-        let shares_buffer = !out.is_null() && r#in == out;
-        let is_in_place = shares_buffer && start(in_offset, from) == start(out_offset, to);
+        let is_in_place =
+            !out.is_null() && r#in == out && start(in_offset, from) == start(out_offset, to);
         let [from, to] = plan.recipe.variant(is_in_place)?.needs;
-        let input = DeviceArray::new(device, "in", (r#in.cast(), in_offset, in_len), from)?;
-        let output = DeviceArray::new(device, "out", (out.cast(), out_offset, out_len), to)?;
-        if shares_buffer && !is_in_place {
-            check_apart(["in", "out"], &input.bytes, &output.bytes)?;
+        let given = [(r#in.cast(), in_offset, in_len), (out.cast(), out_offset, out_len)];
+        let input = DeviceArray::new(device, ("in", ReadOnly), given[0], from)?;
+        let output = DeviceArray::new(device, ("out", ReadWrite), given[1], to)?;
+        if !is_in_place && input.adopted.memory == output.adopted.memory {
+            check_apart(["in", "out"], &input.adopted.bytes, &output.adopted.bytes)?;
         }
         let after = import_events(device, wait_list, wait_len)?;
 

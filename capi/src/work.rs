@@ -3,7 +3,6 @@
 use std::sync::{Arc, Mutex};
 
 use clspectra::bindings::{Direction, SharedQueue, Untyped};
-use clspectra::interop::Access::{ReadOnly, ReadWrite};
 use clspectra::{Buffer, Event};
 
 use crate::buffers::DeviceArray;
@@ -37,32 +36,28 @@ impl Work {
     pub fn enqueue(
         &self,
         direction: Direction,
-        [input, output]: [DeviceArray<'_>; 2],
+        [input, output]: [DeviceArray; 2],
         in_place: bool,
         after: &[Event],
     ) -> Result<()> {
         let (plan, device) = (self.plan(direction), &self.queue.device);
-        // The imports come first, so that a refused call leaves the queue waiting for nothing.
-        let wait = || after.iter().try_for_each(|event| device.queue().wait_for(event));
+        after.iter().try_for_each(|event| device.queue().wait_for(event))?;
         if output.bytes.is_empty() {
-            return Ok(wait()?);
+            return Ok(());
         }
+        let (source, mut target) = (input.adopted.buffer, output.adopted.buffer);
         if !in_place {
-            let (input, mut output) = (input.import(ReadOnly)?, output.import(ReadWrite)?);
-            wait()?;
-            return Ok(plan.on_device(&input, &mut output)?);
+            return Ok(plan.on_device(source.view(input.bytes)?, target.view_mut(output.bytes)?)?);
         }
-        let mut data = input.joined(&output).import(ReadWrite)?;
-        wait()?;
-        if plan.in_place(&mut data)? {
+        let both = input.bytes.start..input.bytes.end.max(output.bytes.end);
+        if plan.in_place(target.view_mut(both)?)? {
             return Ok(());
         }
         let mut kept = lock(&self.input_copy);
         let copy = kept.take().map_or_else(|| device.zeros(input.bytes.len()), Ok)?;
         let copy = kept.insert(copy);
-        copy.copy_from(data.view(..input.bytes.len())?)?;
-        drop(data);
-        Ok(plan.on_device(copy, &mut output.import(ReadWrite)?)?)
+        copy.copy_from(source.view(input.bytes)?)?;
+        Ok(plan.on_device((&*copy).into(), target.view_mut(output.bytes)?)?)
     }
 
     fn plan(&self, direction: Direction) -> &dyn Untyped {

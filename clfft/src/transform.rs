@@ -1,10 +1,9 @@
 //! A baked plan: its kernels, and the checks of a call's buffers.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use clspectra::bindings::{Direction, Function, Runner, SharedQueue, Side, adopt_buffer};
-use clspectra::{Buffer, Device};
+use clspectra::Device;
+use clspectra::bindings::{Adopted, Direction, Function, Runner, SharedQueue, Side};
 
 use crate::opencl::{Event, Memory, Raw, ffi};
 use crate::pointers::array;
@@ -43,13 +42,6 @@ pub(crate) struct Buffers {
     pub temporary: Raw,
 }
 
-/// A buffer of the caller's, and the part of its memory that a call uses.
-struct Used {
-    buffer: Buffer<u8>,
-    memory: usize,
-    bytes: Range<usize>,
-}
-
 impl Transform {
     pub fn new(
         settings: &Settings,
@@ -78,8 +70,7 @@ impl Transform {
                 }
                 Some(Callback { function, user_data }) => {
                     // SAFETY: the buffer is retained.
-                    let whole =
-                        |it: &Memory| unsafe { Used::whole(device, it.raw(), "the user data") };
+                    let whole = |it: &Memory| unsafe { adopt(device, it.raw(), "the user data") };
                     (function.clone(), user_data.as_ref().map(whole).transpose()?)
                 }
             };
@@ -122,7 +113,7 @@ impl Transform {
             (
                 self.needs[0].check(device, buffers.inputs)?,
                 self.needs[1].check(device, outputs)?,
-                given.map(|raw| Used::whole(device, raw, "the temporary buffer")).transpose()?,
+                given.map(|raw| adopt(device, raw, "the temporary buffer")).transpose()?,
             )
         };
         if let ([real, imaginary], Some(_)) = (&outputs[..], self.needs[1].size)
@@ -133,11 +124,12 @@ impl Transform {
                 "the output's two buffers overlap",
             ));
         }
-        let is_apart = |it: &&Used| !inputs.iter().chain(&outputs).any(|side| side.overlaps(it));
+        let is_apart = |it: &&Adopted| !inputs.iter().chain(&outputs).any(|side| side.overlaps(it));
         let scratch = temporary.as_ref().filter(is_apart).map(|it| &it.buffer);
 
         let shares = inputs.iter().any(|input| outputs.iter().any(|it| it.overlaps(input)));
-        let starts_alike = inputs.iter().map(Used::start).eq(outputs.iter().map(Used::start));
+        let start = |it: &Adopted| (it.memory, it.bytes.start);
+        let starts_alike = inputs.iter().map(start).eq(outputs.iter().map(start));
         let in_place = shares && starts_alike && self.allows_in_place;
         let copied = if shares && !in_place { &inputs[..] } else { &[] };
         for (input, copy) in copied.iter().zip(copies.iter_mut()) {
@@ -163,11 +155,11 @@ impl Transform {
 impl Need {
     /// # Safety
     /// `list` is null, or holds a handle for each buffer, which is live or null.
-    unsafe fn check(self, device: &Device, list: *const Raw) -> Result<Vec<Used>> {
+    unsafe fn check(self, device: &Device, list: *const Raw) -> Result<Vec<Adopted>> {
         let Self { name, buffers, size } = self;
         let check = |&raw: &Raw| {
             // SAFETY: the caller's promise.
-            let whole = unsafe { Used::whole(device, raw, name) }?;
+            let whole = unsafe { adopt(device, raw, name) }?;
             let Some((len, element_bytes)) = size else { return Ok(whole) };
             let (start, bytes) = (whole.bytes.start, len.saturating_mul(element_bytes));
             if bytes > whole.bytes.len() {
@@ -178,7 +170,7 @@ impl Need {
                     format!("the host memory of {name} is not aligned to {element_bytes} bytes");
                 Err(Failure::new(ffi::CL_INVALID_MEM_OBJECT, cause))
             } else {
-                Ok(Used { bytes: start..start + bytes, ..whole })
+                Ok(Adopted { bytes: start..start + bytes, ..whole })
             }
         };
         // SAFETY: the caller's promise.
@@ -186,26 +178,13 @@ impl Need {
     }
 }
 
-impl Used {
-    /// # Safety
-    /// `raw` is a live memory object, or null.
-    unsafe fn whole(device: &Device, raw: Raw, name: &str) -> Result<Self> {
-        let refusal = |cause| Failure::new(ffi::CL_INVALID_MEM_OBJECT, format!("{name}: {cause}"));
-        if raw.is_null() {
-            return Err(refusal("the buffer is null".to_owned()));
-        }
-        // SAFETY: the caller's promise, and `enqueue` looks for overlaps.
-        let (buffer, (memory, start)) =
-            unsafe { adopt_buffer(device, raw) }.map_err(|error| refusal(error.to_string()))?;
-        Ok(Self { memory, bytes: start..start + buffer.len(), buffer })
+/// # Safety
+/// `raw` is a live memory object, or null.
+unsafe fn adopt(device: &Device, raw: Raw, name: &str) -> Result<Adopted> {
+    let refusal = |cause| Failure::new(ffi::CL_INVALID_MEM_OBJECT, format!("{name}: {cause}"));
+    if raw.is_null() {
+        return Err(refusal("the buffer is null".to_owned()));
     }
-
-    fn start(&self) -> (usize, usize) {
-        (self.memory, self.bytes.start)
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        self.memory == other.memory
-            && self.bytes.start.max(other.bytes.start) < self.bytes.end.min(other.bytes.end)
-    }
+    // SAFETY: the caller's promise, and `enqueue` looks for overlaps.
+    unsafe { Adopted::new(device, raw, None) }.map_err(|error| refusal(error.to_string()))
 }

@@ -41,10 +41,11 @@ impl Plan {
     fn run_on_device(&self, input: Span, output: Span) -> Result<()> {
         let (device, plan) = &*self.0;
         if !input.overlaps(output) {
-            let input = input.import(device, ReadOnly)?;
-            return Ok(plan.on_device(&input, &mut output.import(device, ReadWrite)?)?);
+            let (input, mut output) =
+                (input.import(device, ReadOnly)?, output.import(device, ReadWrite)?);
+            return Ok(plan.on_device((&input).into(), (&mut output).into())?);
         }
-        if input == output && plan.in_place(&mut output.import(device, ReadWrite)?)? {
+        if input == output && plan.in_place((&mut output.import(device, ReadWrite)?).into())? {
             return Ok(());
         }
         Err(Error::value(

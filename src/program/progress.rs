@@ -52,7 +52,7 @@ impl Runner {
         };
         let _claim = self.values.claim(output.allocations());
         let (bytes, limit) = (joiner.frame_bytes(), self.program.options.scratch_limit);
-        let at_once = joiner.frames_at_once(self.queue.device().limits(), limit, items);
+        let at_once = joiner.frames_at_once(self.queue.limits(), limit, items);
         let (frames, mut output) = (Temporary::new(&self.queue, at_once * bytes)?, output.first);
         for done in (0..items).step_by(at_once) {
             let count = at_once.min(items - done);

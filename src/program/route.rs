@@ -152,8 +152,8 @@ impl Runner {
         items: Range<usize>,
     ) -> Result<()> {
         let Self { queue, values, program, .. } = self;
-        let (device, limit) = (queue.device(), program.options.scratch_limit);
-        let (at_once, sizes, places) = route.rooms.lay_out(device.limits(), limit, items.len());
+        let limit = program.options.scratch_limit;
+        let (at_once, sizes, places) = route.rooms.lay_out(queue.limits(), limit, items.len());
         let _claim = values.claim(output.allocations());
         let held = sizes.into_iter().map(|bytes| Temporary::new(queue, bytes));
         let held = held.collect::<Result<Vec<_>>>()?;

@@ -1,7 +1,7 @@
 //! Device memory that remembers which work uses it.
 
 use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::context::ContextId;
@@ -15,9 +15,12 @@ pub(crate) struct Allocation {
     memory: cl::Memory,
     bytes: usize,
     pub(super) context: ContextId,
+    /// Unlike a handle, it is never given out again.
+    pub(super) serial: u64,
     is_writable: bool,
     is_held: AtomicBool,
-    uses: Mutex<Uses>,
+    /// `None` where no use has to wait for another.
+    uses: Option<Mutex<Uses>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,12 +38,19 @@ struct Uses {
 
 impl Allocation {
     pub(super) fn new(memory: cl::Memory, bytes: usize, context: ContextId) -> Self {
-        let (is_held, uses) = Default::default();
-        Self { memory, bytes, context, is_writable: true, is_held, uses }
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        let (serial, is_held, uses) =
+            (MADE.fetch_add(1, Relaxed), AtomicBool::new(false), Some(Mutex::default()));
+        Self { memory, bytes, context, serial, is_writable: true, is_held, uses }
     }
 
     pub(super) fn read_only(self) -> Self {
-        Self { is_writable: false, ..self }
+        Self { is_writable: false, ..self.unordered() }
+    }
+
+    /// For memory whose owner orders its uses on different queues.
+    pub(super) fn unordered(self) -> Self {
+        Self { uses: None, ..self }
     }
 
     /// A handle for a plan, which reads the memory without borrowing it. From now on, each use
@@ -65,13 +75,10 @@ impl Allocation {
 
     /// Makes later commands on `timeline` wait for the work that `access` conflicts with.
     pub(super) fn order(&self, timeline: &Arc<Timeline>, access: Access) -> Result<()> {
-        if !self.is_writable {
-            return match access {
-                Access::Read => Ok(()),
-                Access::Write => Err(Error::invalid("a read-only buffer cannot be written")),
-            };
+        if access == Access::Write && !self.is_writable {
+            return Err(Error::invalid("a read-only buffer cannot be written"));
         }
-        let uses = lock(&self.uses);
+        let Some(uses) = self.uses.as_ref().map(lock) else { return Ok(()) };
         let reads = if access == Access::Write { uses.reads.as_slice() } else { &[] };
         for earlier in uses.write.iter().chain(reads) {
             if Arc::ptr_eq(&earlier.timeline, timeline) || earlier.is_known_complete() {
@@ -87,10 +94,7 @@ impl Allocation {
 
     /// Records that command `number` of `timeline` uses this memory.
     pub(super) fn note(&self, timeline: &Arc<Timeline>, number: u64, access: Access) {
-        if !self.is_writable {
-            return;
-        }
-        let mut uses = lock(&self.uses);
+        let Some(mut uses) = self.uses.as_ref().map(lock) else { return };
         let moment = || Moment { timeline: timeline.clone(), number };
         match (access, uses.read_on(timeline)) {
             (Access::Write, _) => {

@@ -25,6 +25,9 @@ struct Import {
     allocation: Weak<Allocation>,
 }
 
+/// The [`Import::space`] of a buffer, and the byte at which it starts there.
+type Place = (usize, usize);
+
 impl Imports {
     fn add(&self, new: Import) -> Result<()> {
         let mut imports = lock(&self.0);
@@ -81,14 +84,8 @@ impl Device {
         range: impl RangeBounds<usize>,
         is_writable: bool,
     ) -> Result<Buffer<T>> {
-        let context = ContextId(memory.info(ffi::CL_MEM_CONTEXT)?);
-        self.queue().check_context(context, "the buffer")?;
-        let flags = memory.info::<u64>(ffi::CL_MEM_FLAGS)?;
-        let (space, origin) = place_of(&memory, flags)?;
-        check_usable(&memory, flags, origin, is_writable)?;
-        let bytes = memory.info(ffi::CL_MEM_SIZE)?;
-
-        let allocation = Allocation::new(memory, bytes, context);
+        let (allocation, (space, origin)) = self.examine(memory, Some(is_writable))?;
+        let bytes = allocation.bytes();
         let allocation = Arc::new(if is_writable { allocation } else { allocation.read_only() });
         let whole = View::<T>::new(&allocation, self.queue(), 0, bytes / size_of::<T>());
         let (offset, len) = whole.view(range).map(|part| (part.offset(), part.len()))?;
@@ -102,16 +99,28 @@ impl Device {
         Ok(Buffer::new(allocation, self.queue().clone(), offset, len))
     }
 
-    /// All of `memory`, whatever its flags say and whatever it overlaps, with its place as
-    /// [`place_of`] gives it.
-    pub(crate) fn adopt_buffer(&self, memory: cl::Memory) -> Result<(Buffer<u8>, (usize, usize))> {
+    /// All of `memory`, whatever it overlaps, for work on the default queue alone.
+    pub(crate) fn adopt_buffer(
+        &self,
+        memory: cl::Memory,
+        is_written: Option<bool>,
+    ) -> Result<(Buffer<u8>, Place)> {
+        let (allocation, place) = self.examine(memory, is_written)?;
+        let (bytes, allocation) = (allocation.bytes(), Arc::new(allocation.unordered()));
+        Ok((Buffer::new(allocation, self.queue().clone(), 0, bytes), place))
+    }
+
+    /// Checks that it is a buffer of this context. Its flags count only if `is_written` is known.
+    fn examine(&self, memory: cl::Memory, is_written: Option<bool>) -> Result<(Allocation, Place)> {
         let context = ContextId(memory.info(ffi::CL_MEM_CONTEXT)?);
         self.queue().check_context(context, "the buffer")?;
-        let place = place_of(&memory, memory.info(ffi::CL_MEM_FLAGS)?)?;
-        check_usable(&memory, ffi::CL_MEM_READ_WRITE, 0, true)?;
-        let bytes = memory.info(ffi::CL_MEM_SIZE)?;
-        let allocation = Arc::new(Allocation::new(memory, bytes, context));
-        Ok((Buffer::new(allocation, self.queue().clone(), 0, bytes), place))
+        if memory.info::<u32>(ffi::CL_MEM_TYPE)? != ffi::CL_MEM_OBJECT_BUFFER {
+            return Err(Error::invalid("only buffers can be imported, not images"));
+        }
+        let flags = memory.info::<u64>(ffi::CL_MEM_FLAGS)?;
+        let (place, bytes) = (place_of(&memory, flags)?, memory.info(ffi::CL_MEM_SIZE)?);
+        is_written.map_or(Ok(()), |is_written| check_flags(flags, place.1, is_written))?;
+        Ok((Allocation::new(memory, bytes, context), place))
     }
 
     pub(crate) fn raw_context_and_device(&self) -> (*mut c_void, *mut c_void) {
@@ -143,12 +152,10 @@ fn check_in_order(queue: &cl::Queue) -> Result<()> {
     ))
 }
 
-fn check_usable(memory: &cl::Memory, flags: u64, origin: usize, is_writable: bool) -> Result<()> {
-    let refusal = if memory.info::<u32>(ffi::CL_MEM_TYPE)? != ffi::CL_MEM_OBJECT_BUFFER {
-        "only buffers can be imported, not images"
-    } else if flags & ffi::CL_MEM_WRITE_ONLY != 0 {
+fn check_flags(flags: u64, origin: usize, is_written: bool) -> Result<()> {
+    let refusal = if flags & ffi::CL_MEM_WRITE_ONLY != 0 {
         "plans read back what they write: create the buffer with CL_MEM_READ_WRITE"
-    } else if flags & ffi::CL_MEM_READ_ONLY != 0 && is_writable {
+    } else if flags & ffi::CL_MEM_READ_ONLY != 0 && is_written {
         "a CL_MEM_READ_ONLY buffer can only be read: create it with CL_MEM_READ_WRITE"
     } else if flags & ffi::CL_MEM_USE_HOST_PTR != 0 && !origin.is_multiple_of(Lent::ALIGNMENT) {
         "the host memory behind a CL_MEM_USE_HOST_PTR buffer must be aligned to 16 bytes"
@@ -158,8 +165,7 @@ fn check_usable(memory: &cl::Memory, flags: u64, origin: usize, is_writable: boo
     Err(Error::invalid(refusal))
 }
 
-/// The [`Import::space`] of `memory`, and where it starts there.
-fn place_of(memory: &cl::Memory, flags: u64) -> Result<(usize, usize)> {
+fn place_of(memory: &cl::Memory, flags: u64) -> Result<Place> {
     if flags & ffi::CL_MEM_USE_HOST_PTR != 0 {
         return Ok((0, memory.info(ffi::CL_MEM_HOST_PTR)?));
     }

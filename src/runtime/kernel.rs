@@ -33,7 +33,7 @@ const ROOM_FOR_KERNEL: usize = 32 << 20;
 /// A kernel that any thread can launch on any queue of its device.
 pub(crate) struct Kernel {
     /// Arguments are state of the kernel, so setting them and enqueueing share one lock. Beside it
-    /// are the numbers that were set last, which need not be set again.
+    /// are those that were set last, which need not be set again.
     raw: Mutex<(cl::Kernel, Vec<Option<u64>>)>,
     context: ContextId,
     name: String,
@@ -76,14 +76,15 @@ pub(crate) enum Arg<'a> {
 }
 
 impl Arg<'_> {
-    /// Of a number. A buffer's handle would not do, since a new buffer can get that of an old one.
+    /// What tells it from other values of the same parameter, if anything short does.
     fn bits(&self) -> Option<u64> {
         match *self {
             Self::U32(value) => Some(value.into()),
             Self::U64(value) => Some(value),
             Self::F32(value) => Some(value.to_bits().into()),
             Self::F64(value) => Some(value.to_bits()),
-            Self::Read(_) | Self::Write(_) | Self::Bytes(_) | Self::Local(_) => None,
+            Self::Read(allocation) | Self::Write(allocation) => Some(allocation.serial),
+            Self::Bytes(_) | Self::Local(_) => None,
         }
     }
 }
@@ -230,7 +231,7 @@ impl Device {
 impl Queue {
     /// Up to `wanted` work-items for a kernel that runs in groups of any size.
     pub(crate) fn group_size_for(&self, kernel: &Kernel, wanted: usize) -> usize {
-        kernel.max_group_size.min(self.device().limits().max_group_size).clamp(1, wanted)
+        kernel.max_group_size.min(self.limits().max_group_size).clamp(1, wanted)
     }
 
     /// Enqueues a work-item for each of `ids`, in as many launches as the device needs if each
@@ -247,8 +248,7 @@ impl Queue {
         args: &[Arg<'_>],
     ) -> Result<()> {
         let group_size = self.group_size_for(kernel, wanted_group_size);
-        let at_once =
-            self.settings().limits.launch_elements(item_bytes).min(MOST_LAUNCH_ITEMS / 2 + 1);
+        let at_once = self.limits().launch_elements(item_bytes).min(MOST_LAUNCH_ITEMS / 2 + 1);
         for first in ids.clone().step_by(at_once) {
             let count = at_once.min(ids.end - first);
             let args = [args, &[first, first + count].map(|id| Arg::U64(id as u64))].concat();
@@ -294,9 +294,9 @@ impl Queue {
             _ => None,
         });
         self.enqueue(buffers, |queue| {
-            let (raw, numbers) = &mut *lock(&kernel.raw);
-            numbers.resize(args.len(), None);
-            for ((index, arg), last) in (0..).zip(args).zip(numbers) {
+            let (raw, set) = &mut *lock(&kernel.raw);
+            set.resize(args.len(), None);
+            for ((index, arg), last) in (0..).zip(args).zip(set) {
                 if last.is_some() && *last == arg.bits() {
                     continue;
                 }

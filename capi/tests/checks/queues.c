@@ -102,7 +102,7 @@ static void refusals(struct opencl cl) {
     REFUSED(ENQUEUE(cl.queue, data, 0, 4, constant, 0, 3), INVALID_ARGUMENT,
             "out: a CL_MEM_READ_ONLY");
     REFUSED(ENQUEUE(cl.queue, data, 0, 4, part, 0, 3), INVALID_ARGUMENT,
-            "out: this memory overlaps");
+            "in and out overlap");
     REFUSED(ENQUEUE(cl.queue, constant, 0, 4, constant, 0, 3), INVALID_ARGUMENT,
             "CL_MEM_READ_ONLY");
     REFUSED(ENQUEUE(cl.queue, theirs, 0, 4, data, 0, 3), INVALID_ARGUMENT,
