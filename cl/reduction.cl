@@ -7,7 +7,6 @@
 // From the host:
 //   MAXIMUM         whether `accumulate`, `conclude` and `shorten` find maxima, and not means or sums
 //   CROSSED_PARTS   if `accumulate` takes cross products, the numbers of an element; else 0
-//   LEAST_WEIGHT    `overlap` divides by no weight up to this
 
 // As in NumPy, a NaN is greater than any number.
 INLINE bool exceeds(real a, real b) { return a > b || (isnan(a) && !isnan(b)); }
@@ -61,32 +60,6 @@ kernel void conclude(global const cx *totals, global real *rows, ulong offset, u
     cx total = no_total();
     for (ulong strand = 0; strand < strands; strand++) total = include(total, totals[(row * strands + strand) * bins + bin].x);
     rows[offset + id] = MAXIMUM ? total.x : total.x / (real)frames;
-}
-
-// Adds `count` frames of `len` numbers, `hop` apart, to the sums that earlier frames have left `open`.
-// The first `complete` sums go to `signal`, and the others to `left`. The oldest frame comes first.
-//
-// If `width` is not 0, each sum is divided by that of the frames' `weights`, of which there is one for
-// each `width` numbers. So many frames came `earlier`.
-kernel void overlap(global const real *frames, global const real *open, global real *signal, global real *left,
-                    global const real *weights, ulong offset, ulong len, ulong hop, ulong width, ulong earlier,
-                    ulong count, ulong complete, ulong first_id, ulong end_id) {
-    const ulong id = first_id + get_global_id(0);
-    if (id >= end_id) return;
-    const long newest = id / hop;
-    const ulong start = id - newest * hop;
-    real sum = earlier > 0 && id < len - hop ? open[id] : 0, weight = 0;
-    // Four loads are under way at a time.
-    for (long oldest = (len - 1 - start) / hop; oldest >= 0; oldest -= 4) EACH(i, 4, {
-        const long frame = newest - oldest + i;
-        const ulong at = start + (oldest - i) * hop;
-        const bool counts = i <= oldest && frame < (long)count;
-        const real x = frames[counts && frame >= 0 ? frame * len + at : 0];
-        sum += counts && frame >= 0 ? x : 0;
-        if (width > 0 && counts && frame >= -(long)earlier) weight += weights[width == 1 ? at : at / width];
-    })
-    if (id < complete) signal[offset + id] = weight > LEAST_WEIGHT ? sum / weight : sum;
-    else left[id - complete] = sum;
 }
 
 // Shortens each list from `len` numbers to `strands` sums or maxima.

@@ -29,6 +29,7 @@ CASES = """
     periodic:5001 matrix:3x3x128x128x128 matrix:8x64x4096 matrix64:64x64x1024
     gate:1024 mel:400 mel:1024 bank:4x1024 bank:8x65536 resample:1024
     reduction:sum reduction:max reduction:products reduction64:sum reduction64:max
+    overlap:1024x256x1 overlap:800x320x2 overlap64:4096x100x0
     histogram:u8:256 histogram:i8:256 histogram:luma:256 histogram:rgba:256 histogram:rgb16:1000
     histogram:u16:4096 histogram:u16:65536 histogram:i32:2097152
     histogram:f32:1000 histogram:f32:uneven histogram:f64:1000 histogram:f64:uneven
@@ -48,7 +49,8 @@ QUICK = {
     "gfx1030 mesa-navi31": "c32:256x256",
     "mesa-navi31": """c32:1024 c32:127 r32:1024 dct2:8x128 halves:256 hexagon:100 reduction:sum
         convolution:100 histogram:luma:256 histogram:f32:64x64:squares histogram:u8:256:equalize
-        slabs:hexagon fill:16 probe:local profile:all callbacks:256 gate:64 mel:256""",
+        slabs:hexagon fill:16 probe:local profile:all callbacks:256 gate:64 mel:256
+        overlap:400x160x1""",
     "sm_90": "c32:16384 c32:512x512 loop:512x512 matrix:128x128x1024",
     "x86-64-v3": "r32:256 dct2:8x8 histogram:i32:2097152",
 }

@@ -187,6 +187,9 @@ fn sources(case: &str, limits: &Limits) -> Vec<String> {
             };
             vec![reduction::source(limits, precision, total)]
         }
+        "overlap" | "overlap64" => {
+            vec![reduction::overlap_source(limits, precision, numbers().try_into().unwrap())]
+        }
         "slabs" | "slabs64" => vec![packer::source(limits, &slabs(detail), precision)],
         "fill" => vec![fill::source(numbers()[0])],
         "profile" | "profile64" => vec![profiling::source(limits, precision)],

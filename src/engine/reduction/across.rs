@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Kernels, Total, count};
+use super::{Kernels, Total, count, overlap_source};
 use crate::engine::{Span, Temporary, table_of};
 use crate::error::Result;
 use crate::plan::ir::request::Precision;
@@ -79,7 +79,7 @@ impl Joiner {
 
     /// Makes it ready to run, and gives its source.
     pub(crate) fn compile(&mut self, device: &Device) -> Result<String> {
-        let Joining::Overlap { weights, .. } = &self.joining else {
+        let Joining::Overlap { hop, weights } = &self.joining else {
             let total = match self.joining {
                 Joining::Max(_) => Total::Max,
                 _ => self.crossed.map_or(Total::Sum, |_| Total::Products(self.parts)),
@@ -90,7 +90,9 @@ impl Joiner {
             let number = self.kernels.precision.number();
             self.weights = Some(table_of(device, number, weights)?);
         }
-        self.kernels.compile(device, Total::Sum, &["overlap"])
+        let sizes = [self.reach, *hop, weights.len().min(1)].map(|rows| rows * self.width);
+        let source = overlap_source(device.limits(), self.kernels.precision, sizes);
+        self.kernels.compile_from(device, source, &["overlap"])
     }
 
     /// The most memory that [`Self::add`] takes for so many frames.
@@ -271,8 +273,6 @@ impl Joiner {
             Arg::Read(self.weights.as_deref().unwrap_or(frames)),
             count(output.offset * self.parts),
         ]);
-        let weighed = usize::from(self.weights.is_some());
-        args.extend([self.reach, hop, weighed].map(|rows| count(rows * self.width)));
         args.extend([earlier, new, complete * self.width].map(count));
         let numbers = (new * hop + self.reach - hop) * self.width;
         // SAFETY: the caller's promise, and what is left open is less than a frame.

@@ -1,4 +1,5 @@
-//! Work that is no pass, since it combines many elements or items. See `cl/reduction.cl`.
+//! Work that is no pass, since it combines many elements or items. See `cl/reduction.cl` and
+//! `cl/overlap.cl`.
 
 mod across;
 mod within;
@@ -35,13 +36,29 @@ pub(super) fn source(limits: &Limits, precision: Precision, total: Total) -> Str
         .flag("DOUBLE_PRECISION", precision == Precision::Double)
         .flag("MAXIMUM", total == Total::Max)
         .define("CROSSED_PARTS", if let Total::Products(parts) = total { parts } else { 0 })
-        .define("LEAST_WEIGHT", literal(LEAST_WEIGHT, precision))
-        .append_unrolling(limits, 4)
+        .append_unrolling(limits, 0)
         .append(&[cl_file!("common/complex.cl"), cl_file!("reduction.cl")])
         .finish()
 }
 
-/// Some of that file's kernels, once they are compiled.
+/// Its sizes are constants, since dividing by them would take longer than the loads.
+pub(super) fn overlap_source(
+    limits: &Limits,
+    precision: Precision,
+    [len, hop, weight_pitch]: [usize; 3],
+) -> String {
+    Text::default()
+        .flag("DOUBLE_PRECISION", precision == Precision::Double)
+        .define("LEN", len)
+        .define("HOP", hop)
+        .define("WEIGHT_PITCH", weight_pitch)
+        .define("LEAST_WEIGHT", literal(LEAST_WEIGHT, precision))
+        .append_unrolling(limits, 4)
+        .append(&[cl_file!("common/complex.cl"), cl_file!("overlap.cl")])
+        .finish()
+}
+
+/// Some of one source's kernels, once they are compiled.
 #[derive(Clone)]
 struct Kernels {
     precision: Precision,
@@ -55,7 +72,10 @@ impl Kernels {
 
     /// Gives their source.
     fn compile(&mut self, device: &Device, total: Total, names: &[&str]) -> Result<String> {
-        let source = source(device.limits(), self.precision, total);
+        self.compile_from(device, source(device.limits(), self.precision, total), names)
+    }
+
+    fn compile_from(&mut self, device: &Device, source: String, names: &[&str]) -> Result<String> {
         let kernels = names.iter().map(|name| Ok(device.kernel(&source, name)?.0));
         self.compiled = kernels.collect::<Result<_>>()?;
         Ok(source)
