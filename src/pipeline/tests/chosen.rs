@@ -88,3 +88,20 @@ fn loops_keep_their_operands_and_saved_arrays_in_step() {
         squares,
     ]);
 }
+
+#[test]
+fn long_bands_can_end_a_pass_or_lead_to_a_transform() {
+    let device = small_device(64, 16 << 10);
+    let bands = || {
+        let band = |n: usize| (0..33).map(move |k| f64::from((2 * n..=5 * n).contains(&k)) / 4.0);
+        Vec::from_iter((0..6).map(|n| Vec::from_iter(band(n))))
+    };
+    let powers =
+        || builder(&[64]).input::<f32>().forward_real().power().multiply_matrix(0, bands());
+    let columns = builder(&[33, 4]).axes([1]).forward().multiply_matrix(0, bands());
+    check_all([
+        Case::new("mel", &device, powers().offset(1.0)),
+        Case::new("cepstrum", &device, powers().forward_dct(DctKind::Dct2)),
+        Case::new("columns", &device, columns.axes([0]).inverse()),
+    ]);
+}

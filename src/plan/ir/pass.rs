@@ -261,6 +261,16 @@ pub(crate) struct Terms {
 }
 
 impl Terms {
+    /// Whether its results can differ in their terms by more than an exchange costs.
+    pub(crate) fn has_long_bands(&self) -> bool {
+        self.bands.is_some() && self.most >= 8
+    }
+
+    /// A guess at how many a result takes on average.
+    pub(crate) fn usual(&self) -> usize {
+        if self.has_long_bands() { self.most / 2 } else { self.most }
+    }
+
     fn places(&self) -> impl Iterator<Item = (Verb, &Place)> {
         let bands = self.bands.iter().map(|bands| (Verb::Load, &**bands));
         std::iter::once((Verb::Multiply, &self.weights)).chain(bands)

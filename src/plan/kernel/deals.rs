@@ -1,7 +1,7 @@
 //! Arranges a pass: which deal of points to registers each step sees, and the exchanges between.
 
 use crate::plan::ir::pairs::Pairs;
-use crate::plan::ir::pass::{Gather, MOST_TILE_DIGITS, Pass, Place, Step};
+use crate::plan::ir::pass::{Gather, MOST_TILE_DIGITS, Pass, Place, Step, Terms};
 use crate::plan::lower::lengths::fewest_factors;
 
 /// A tile's axes: the lanes, then the pass's tile digits.
@@ -220,10 +220,7 @@ impl Dealer<'_> {
                 Step::Unpair(pairs) => self.paired = Some(*pairs),
                 Step::Mirror { points, .. } => self.mirror(number, *points),
                 Step::Gather { digit, gather, lens } => self.gather(number, *digit, *gather, lens),
-                Step::Sum { terms, lens, .. } => {
-                    let gather = Gather::Sum { step: number, len: lens[terms.digit] };
-                    self.gather(number, terms.digit, gather, lens);
-                }
+                Step::Sum { terms, lens, .. } => self.sum(number, terms, lens),
                 _ => self.push(Move::Step(number, self.holding())),
             }
         }
@@ -234,6 +231,20 @@ impl Dealer<'_> {
         let deal = self.first_stage_of(&self.pass.steps[step + 1..]);
         let deal = deal.unwrap_or_else(|| self.flat(lens));
         self.exchange_to(deal, Some((self.pass.axis_of(digit), gather)));
+    }
+
+    /// A wave takes as long as its longest band, so it gets the same few bands of every lane.
+    fn sum(&mut self, step: usize, terms: &Terms, lens: &[usize]) {
+        let gather = Gather::Sum { step, len: lens[terms.digit] };
+        if !terms.has_long_bands() {
+            return self.gather(step, terms.digit, gather, lens);
+        }
+        let mut deal = self.flat(lens);
+        deal.order.sort_by_key(|&axis| axis != LANES);
+        self.exchange_to(deal, Some((self.pass.axis_of(terms.digit), gather)));
+        if self.pass.steps[step + 1..].iter().all(|step| matches!(step, Step::Sample(..))) {
+            self.exchange_to(self.flat(lens), None);
+        }
     }
 
     /// The deal of the first stage among `steps`, unless something else moves their points before.

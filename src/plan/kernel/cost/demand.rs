@@ -70,7 +70,7 @@ pub(crate) fn work_per_deal(budget: &Budget, pass: &Pass, arrangement: &Arrangem
             Move::Exchange(exchange) => match exchange.gather {
                 None => continue,
                 Some((_, Gather::Sum { step, .. })) => match &pass.steps[step] {
-                    Step::Sum { terms, .. } => (exchange.to, TERM_WORK * terms.most as f64),
+                    Step::Sum { terms, .. } => (exchange.to, TERM_WORK * terms.usual() as f64),
                     _ => continue,
                 },
                 Some(_) => (exchange.to, coefficients.gather),
