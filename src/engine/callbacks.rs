@@ -7,7 +7,7 @@ use super::text::{Text, cl_file};
 use crate::error::{Error, ErrorKind, Result};
 use crate::plan::Limits;
 use crate::plan::budget::LEAST_LOCAL_MEMORY;
-use crate::plan::ir::callback::Function;
+use crate::plan::ir::callback::{Function, is_in_name};
 use crate::plan::ir::request::{Precision, Request};
 
 /// Callbacks that take local memory tend to index it by work-item, and to count on small groups.
@@ -92,10 +92,6 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> {
         <[_; 2]>::from(piece.split_at(piece.find(|c| !is_in_name(c)).unwrap_or(piece.len())))
     });
     pieces.filter(|token| !token.trim().is_empty())
-}
-
-fn is_in_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_'
 }
 
 /// The macros that `code` defines, and the names that it declares outside all brackets, with

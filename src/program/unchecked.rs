@@ -9,7 +9,7 @@ use super::values::{Reach, Slot};
 use super::{Program, Runner};
 use crate::engine::Span;
 use crate::error::{Error, Result};
-use crate::plan::ir::callback::{Callback, Function};
+use crate::plan::ir::callback::{Callback, Function, is_c_name};
 use crate::plan::ir::request::Access;
 use crate::{Buffer, Device, Queue, View};
 
@@ -40,9 +40,7 @@ impl Program {
         user_data: Option<&Buffer<u8>>,
     ) -> Result<()> {
         let name = &function.name;
-        if !name.starts_with(|first: char| !first.is_ascii_digit())
-            || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
-        {
+        if !is_c_name(name) {
             return Err(Error::invalid(format!("{name:?} is not the name of a C function")));
         }
         let (Some(leg), format) = (self.first.only_leg(), self.options.precision.real()) else {

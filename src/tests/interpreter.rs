@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 
 use rustfft::FftPlannerScalar;
 
+use super::lines;
 use crate::Complex64;
 use crate::engine::table_values;
 use crate::plan::ir::map::{Bound, Form, Map};
@@ -41,17 +42,8 @@ impl Grid {
         }
     }
 
-    pub fn each_line(&mut self, axis: usize, mut change: impl FnMut(&mut Vec<Complex64>)) {
-        let inner: usize = self.lens[axis + 1..].iter().product();
-        let mut changed = Vec::new();
-        for block in self.values.chunks(self.lens[axis] * inner) {
-            let line = |first: usize| block[first..].iter().step_by(inner).copied().collect();
-            let mut lines: Vec<Vec<Complex64>> = (0..inner).map(line).collect();
-            lines.iter_mut().for_each(&mut change);
-            changed.extend((0..lines[0].len() * inner).map(|at| lines[at % inner][at / inner]));
-        }
-        self.lens[axis] = self.lens[axis] * changed.len() / self.values.len();
-        self.values = changed;
+    pub fn each_line(&mut self, axis: usize, change: impl FnMut(&mut Vec<Complex64>)) {
+        lines::change_each(&mut self.lens, &mut self.values, axis, change);
     }
 
     /// Cuts the axis, or pads it with zeros.

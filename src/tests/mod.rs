@@ -9,6 +9,7 @@ pub(crate) mod dct;
 mod fitting;
 mod interpreter;
 mod layers;
+pub(crate) mod lines;
 pub(crate) mod maps;
 mod snapshots;
 mod sums;

@@ -4,6 +4,7 @@ use rustfft::{FftDirection, FftPlannerScalar};
 
 use crate::Complex64;
 use crate::array::Direction;
+use crate::tests::lines;
 
 #[derive(Clone, Debug)]
 pub struct Data {
@@ -32,17 +33,8 @@ impl Data {
         self.map(|_, x| change(x).into());
     }
 
-    pub fn each_line(&mut self, axis: usize, mut change: impl FnMut(&mut Vec<Complex64>)) {
-        let inner: usize = self.shape[axis + 1..].iter().product();
-        let mut changed = Vec::new();
-        for block in self.values.chunks(self.shape[axis] * inner) {
-            let column = |first: usize| block[first..].iter().step_by(inner).copied().collect();
-            let mut lines: Vec<Vec<Complex64>> = (0..inner).map(column).collect();
-            lines.iter_mut().for_each(&mut change);
-            changed.extend((0..lines[0].len() * inner).map(|at| lines[at % inner][at / inner]));
-        }
-        self.shape[axis] = self.shape[axis] * changed.len() / self.values.len();
-        self.values = changed;
+    pub fn each_line(&mut self, axis: usize, change: impl FnMut(&mut Vec<Complex64>)) {
+        lines::change_each(&mut self.shape, &mut self.values, axis, change);
     }
 
     /// The new lines are no half spectrum.

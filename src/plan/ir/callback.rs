@@ -23,6 +23,15 @@ pub(crate) struct Callback {
     pub(crate) user_data: Option<usize>,
 }
 
+/// Whether OpenCL C can have a function or a variable of this name, unless the name is taken.
+pub(crate) fn is_c_name(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit()) && name.chars().all(is_in_name)
+}
+
+pub(crate) fn is_in_name(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
 impl Request {
     pub(crate) fn callback_at(&self, source: &Source) -> Option<&Callback> {
         match source {

@@ -2,6 +2,7 @@
 
 use super::{Builder, Given};
 use crate::error::{Error, Result};
+use crate::plan::ir::callback::is_c_name;
 use crate::plan::ir::request::{Access, Custom, Pointwise};
 use crate::program::region::Held;
 use crate::program::values::{Reach, Slot};
@@ -83,9 +84,7 @@ fn check_names(names: Vec<&String>) -> Result<()> {
     }
     let mut taken = RESERVED_NAMES.to_vec();
     for name in names {
-        let is_identifier = name.starts_with(|first: char| !first.is_ascii_digit())
-            && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-        if !is_identifier || taken.contains(&name.as_str()) {
+        if !is_c_name(name) || taken.contains(&name.as_str()) {
             return Err(Error::invalid(format!(
                 "custom code cannot have a scalar or array called {name:?}: each needs a C name of \
                  its own, other than {RESERVED_NAMES:?}"
