@@ -44,11 +44,9 @@ class Report:
 
 
 def run(command: Command, folder: str | Path) -> tuple[bool, str]:
-    """Whether it succeeded, and all that it printed."""
-    result = subprocess.run(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
-    )
-    return result.returncode == 0, result.stdout.decode(errors="replace")
+    """Whether it succeeded, and all that it printed. In one pipe, a warning could split a line."""
+    result = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+    return result.returncode == 0, (result.stdout + result.stderr).decode(errors="replace")
 
 
 def numbers_after(label: str, text: str) -> list[int]:
