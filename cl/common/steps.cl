@@ -1,7 +1,8 @@
-// The steps that treat each sample on its own, in the same way on every device. They stand on two
+// The steps that treat each sample on its own, in the same way on every device. They stand on three
 // macros that gpu/tile.cl and cpu/tile.cl each define, in which `body` may change the sample `x`:
-//   POINTWISE(tile, site, point, x, body)    for the samples within the site's bounds, each at `point`
-//   EVERYWHERE(tile, site, x, body)          for all samples, wherever they lie
+//   POINTWISE(tile, site, point, x, body)      for the samples within the site's bounds, each at `point`
+//   BY_POSITION(tile, site, point, x, body)    for those beyond them too, if `body` touches no memory
+//   EVERYWHERE(tile, site, x, body)            for all samples, wherever they lie
 //
 // The host calls these in its pass_N, with a site, a format of samples.cl, a buffer and a map.
 
@@ -23,8 +24,8 @@ INLINE real within(real x, real least, real most) { return x > most ? most : at_
 #define REFLECT(tile, site, map, n) POINTWISE(tile, site, point, x, if (2 * locate(map, &point) > n) x = conjugate(x))
 
 // The ends and the signs of cosine transforms, by the index that `map` gives.
-#define WEIGH(tile, site, map, at, weight) POINTWISE(tile, site, point, x, if (locate(map, &point) == at) x *= weight)
-#define ALTERNATE(tile, site, map) POINTWISE(tile, site, point, x, if (locate(map, &point) & 1) x *= -1)
+#define WEIGH(tile, site, map, at, weight) BY_POSITION(tile, site, point, x, if (locate(map, &point) == at) x *= weight)
+#define ALTERNATE(tile, site, map) BY_POSITION(tile, site, point, x, if (locate(map, &point) & 1) x *= -1)
 
 // These combine each sample with an element of another buffer.
 #define SCALE_BY(tile, site, format, buffer, map) POINTWISE(tile, site, point, x, x *= READ(format, buffer, map, point).x)

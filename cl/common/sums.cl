@@ -9,13 +9,14 @@
 #define BAND(format, buffer, map, point, field) (index_t)buffer[locate(map, &point) + field]
 
 // Adds `term` to `sum` for each such position k. The weights are in the plan's precision.
+// Unrolled whole, a long sum would have more loads under way than there are registers.
 #define ADD_TERMS(sum, point, k, term, from, terms, step, weight_format, weights, weight_map, weight_stride) \
     {                                                                                                   \
         const index_t first_weight = locate(weight_map, &point);                                        \
         const index_t lowest = from;                                                                    \
         const index_t count = terms;                                                                    \
         const index_t apart = step;                                                                     \
-        for (index_t done = 0; done < count; done++) {                                                  \
+        _Pragma("unroll 4") for (index_t done = 0; done < count; done++) {                              \
             const index_t k = lowest + done * apart;                                                    \
             sum += WEIGH_##weight_format(term, weights + (first_weight + done * weight_stride));        \
         }                                                                                               \

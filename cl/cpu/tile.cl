@@ -98,6 +98,7 @@ INLINE Point point_up_to(Point point, int deal, int axis, int count, uint number
     })
 
 #define POINTWISE(tile, site, point, x, body) EACH_SAMPLE(tile, site, point, x, if (in_bounds(site, &point)) { body; })
+#define BY_POSITION EACH_SAMPLE
 #define EVERYWHERE(tile, site, x, body) EACH_SAMPLE(tile, site, point, x, body)
 
 // As POINTWISE, with `once` run beforehand for the `line` that the samples lie in.

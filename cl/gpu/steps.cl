@@ -29,15 +29,4 @@ INLINE bool starts_at_pair(global const real *buffer) { return (size_t)buffer % 
 #define MULTIPLY(tile, site, format, buffer, map) POINTWISE(tile, site, point, x, x = mul(x, READ(format, buffer, map, point)))
 #define REAL_ENDS(tile, site, map, n, weight) \
     POINTWISE(tile, site, point, x, x = with_real_ends(x, locate(map, &point), n, weight))
-
-// Also in a round without a butterfly. Clang 15 would join the like ends of that round and the one
-// before into a store at a varying index, which keeps the registers in memory.
-#define CLEAR_OUTSIDE(tile, site)                                                 \
-    EACH(round, ROUNDS(DEAL(site)), {                                             \
-        Point HOLDER(point);                                                      \
-        find_butterfly(&HOLDER(point), tile, DEAL(site), round);                  \
-        EACH(r, RADIX(DEAL(site)), {                                              \
-            move_within_butterfly(&HOLDER(point), DEAL(site), round, r);          \
-            IN_REGISTER(tile, site, point, x, if (!in_bounds(site, &point)) x = 0) \
-        })                                                                        \
-    })
+#define CLEAR_OUTSIDE(tile, site) BY_POSITION(tile, site, point, x, if (!in_bounds(site, &point)) x = 0)

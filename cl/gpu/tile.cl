@@ -135,6 +135,18 @@ INLINE cx *register_of(const Tile *tile, const Point *point) { return &tile->reg
         })                                                                                             \
     })
 
+// Also in a round without a butterfly. Clang 15 would join the like ends of that round and the one
+// before into a store at a varying index, which keeps the registers in memory.
+#define BY_POSITION(tile, site, point, x, body)                          \
+    EACH(round, ROUNDS(DEAL(site)), {                                    \
+        Point HOLDER(point);                                             \
+        find_butterfly(&HOLDER(point), tile, DEAL(site), round);         \
+        EACH(r, RADIX(DEAL(site)), {                                     \
+            move_within_butterfly(&HOLDER(point), DEAL(site), round, r); \
+            IN_REGISTER(tile, site, point, x, body)                      \
+        })                                                               \
+    })
+
 // A step that asks no sample where it lies is much less work for the compiler.
 #define EVERYWHERE(tile, site, x, body)                                \
     EACH(round, ROUNDS(DEAL(site)), EACH(r, RADIX(DEAL(site)),         \

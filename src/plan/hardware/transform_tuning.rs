@@ -42,8 +42,10 @@ const CDNA: TransformTuning = TransformTuning {
 };
 
 /// A unit is a pair that shares its local memory. Each of its four SIMDs has 1024
-/// registers for a work-item: it holds 16 waves at up to 64 registers, and 10 at 95.
-const RDNA: TransformTuning = TransformTuning { wave: 32, unit_local_bytes: 128 << 10, ..CDNA };
+/// registers for a work-item: it holds 16 waves at up to 64 registers, and 10 at 95. Its compiler
+/// can spill with over 32 points.
+const RDNA: TransformTuning =
+    TransformTuning { wave: 32, data_ceiling: 256, unit_local_bytes: 128 << 10, ..CDNA };
 
 /// Set likewise. A work-item has 128 registers at most, and once they spill the compiler moves
 /// whole arrays to memory. So large tiles take large groups.

@@ -81,7 +81,7 @@ impl Footprint {
         1.0 + budget.coefficients.spills * (wanted as f64 / most as f64 - 1.0).max(0.0)
     }
 
-    /// What is added to the cost of a kernel whose compiler would keep its data in memory.
+    /// The share of a plain pass's cost that is added if the compiler would keep the data in memory.
     pub(super) fn overflow(&self, budget: &Budget) -> f64 {
         self.data_bytes.saturating_sub(budget.tuning.data_ceiling) as f64 / 32.0
     }

@@ -6,7 +6,8 @@ use super::footprint::{Footprint, PARTS_OF_A_UNIT};
 use crate::plan::budget::Budget;
 
 pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
-    launched(budget, work(budget, demand, demand.footprint)) + demand.footprint.overflow(budget)
+    launched(budget, work(budget, demand, demand.footprint))
+        * (1.0 + demand.footprint.overflow(budget))
 }
 
 /// The mean cost of two passes in a relay.
