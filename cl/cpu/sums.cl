@@ -1,7 +1,8 @@
 // A weighted sum of each row along `axis`, from point `first` on. Each lane has weights of its own.
+// Both kinds of term, REAL and COMPLEX, lie alike here.
 // common/sums.cl explains the other arguments.
 
-#define SUM(tile, n, site, axis, first, from, terms, step, weight_format, weights, weight_map, weight_stride) \
+#define SUM(tile, n, site, kind, axis, first, from, terms, step, weight_format, weights, weight_map, weight_stride) \
     EACH_POINT(tile, TO(n), point, {                                                                     \
         const Lanes *row = tile->slots + slot_of(&point) - point.in_tile[axis] * slot_pitches[axis];     \
         Lanes *result = tile->spare + slot_of(&point);                                                   \

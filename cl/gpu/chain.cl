@@ -10,7 +10,8 @@
 //   LINES_p, ITERATION_p    of pass p: its lines in each item, and how far into a turn it starts
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void run(PASS_PARAMETERS, ulong first_item, ulong first_iteration, volatile global uint *counters, uint items, uint turns) {
+void run(KERNEL_PARAMETERS, volatile global uint *counters) {
+    UNPACK(uint, items, turns)
     local uint drawn;
     DECLARE_TILE(tile);
     const uint tasks_0 = (items * LINES_0 + LANES_0 - 1) / LANES_0;

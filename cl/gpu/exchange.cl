@@ -31,14 +31,17 @@ INLINE void receive(Tile *tile, const Point *point, slot value) {
 }
 
 // Stockham's sorting: result r of butterfly j goes `span` after result r - 1.
-INLINE void scatter(Tile *tile, int n, const Point *point) {
+INLINE int scattered_slot(int n, const Point *point) {
     const uint j = point->in_tile[point->axis], span = exchanges[n].span, radix = deals[exchanges[n].from].radix;
-    const int at = slot_at(n, point, point->axis, j / span * span * radix + modulo(j, span), point->held % radix * span);
-    tile->slots[at] = part_of(tile->registers[point->held], point->part);
+    return slot_at(n, point, point->axis, j / span * span * radix + modulo(j, span), point->held % radix * span);
+}
+
+INLINE void scatter(Tile *tile, int n, const Point *point) {
+    tile->slots[scattered_slot(n, point)] = part_of(tile->registers[point->held], point->part);
 }
 
 // The global fence orders a group's loads before its stores to the same elements.
-#define TRADE_PART(tile, n, which, point, gather)                                     \
+#define TRADE_PART(tile, n, which, point, scatter, gather)                            \
     if (which > 0 || exchanges[n].reuses_slots) barrier(CLK_LOCAL_MEM_FENCE);         \
     EACH_POINT(tile, FROM(n), point, point.part = which; scatter(tile, n, &point))    \
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                              \
@@ -49,9 +52,9 @@ INLINE void scatter(Tile *tile, int n, const Point *point) {
 
 // Writes the tile to local memory, and has `gather` read each `point` of the next deal back.
 #if EXCHANGES_IN_PARTS
-#define TRADE(tile, n, point, gather) TRADE_PART(tile, n, 0, point, gather) TRADE_PART(tile, n, 1, point, gather)
+#define TRADE(tile, n, point, gather) TRADE_PART(tile, n, 0, point, scatter, gather) TRADE_PART(tile, n, 1, point, scatter, gather)
 #else
-#define TRADE(tile, n, point, gather) TRADE_PART(tile, n, 0, point, gather)
+#define TRADE(tile, n, point, gather) TRADE_PART(tile, n, 0, point, scatter, gather)
 #endif
 
 INLINE void gather_in_order(Tile *tile, int n, const Point *point) {

@@ -11,7 +11,8 @@ INLINE uint first_pass_tickets(uint ticket) {
 
 // The second pass runs `lag` of its groups behind the first, which is at least one block.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void run(PASS_PARAMETERS, ulong first_item, ulong first_iteration, volatile global uint *counters, uint blocks, uint lag) {
+void run(KERNEL_PARAMETERS, volatile global uint *counters) {
+    UNPACK(uint, blocks, lag)
     local uint drawn;
     DECLARE_TILE(tile);
     const uint ticket = draw_ticket(counters, get_num_groups(0), &drawn);
@@ -27,8 +28,8 @@ void run(PASS_PARAMETERS, ulong first_item, ulong first_iteration, volatile glob
         if (ticket - earlier < lag || group >= blocks * GROUPS_1) return;
         volatile global uint *const counter = counter_at(counters, 1 + group / GROUPS_1);
         await(counter, GROUPS_0);
+        if (leads_group()) count_up_to(counter, GROUPS);
         start_in_block(&tile, group, GROUPS_1, LINES_1, LANES_1);
         pass_1(&tile, PASS_ARGUMENTS, first_item, first_iteration);
-        if (leads_group()) count_up_to(counter, GROUPS);
     }
 }

@@ -14,9 +14,10 @@ INLINE volatile global uint *counter_at(volatile global uint *counters, uint num
 
 INLINE bool leads_group(void) { return get_local_id(0) == 0; }
 
+// Gives the count before, and goes back to zero on reaching `total`.
 INLINE uint count_up_to(volatile global uint *counter, uint total) {
-    const uint before = atomic_inc(counter);
-    if (before == total - 1) atomic_xchg(counter, 0);
+    uint before;
+    asm volatile("atom.global.inc.u32 %0, [%1], %2;" : "=r"(before) : "l"(counter), "r"(total - 1) : "memory");
     return before;
 }
 

@@ -3,9 +3,8 @@
 use super::listing::Listing;
 use super::text::{Text, cl_file};
 use crate::plan::ir::frames::{FramedArray, Frames};
-use crate::runtime::Arg;
 
-/// How many arguments describe arrays of this rank.
+/// How many numbers describe arrays of this rank.
 pub(super) fn count_sizes(rank: usize) -> usize {
     1 + 4 * rank
 }
@@ -16,15 +15,17 @@ pub(super) fn bits(axes: &[bool]) -> u64 {
 }
 
 impl FramedArray {
-    /// For a launch that starts at this frame of a batch: the first element of its array, and the sizes.
-    pub(super) fn arguments<'a>(&self, frame: usize, is_wide: bool) -> (usize, Vec<Arg<'a>>) {
+    /// For a launch that starts at this frame of a batch, the first element of its array.
+    pub(super) fn start_for(&self, frame: usize) -> usize {
+        frame / self.frames() * self.len()
+    }
+
+    /// What that launch is told.
+    pub(super) fn sizes_for(&self, frame: usize) -> impl Iterator<Item = i64> {
         let of_axis = |&(len, Frames { count, hop, start }): &(usize, Frames)| {
             [len as i64, count as i64, hop as i64, start]
         };
-        let sizes = [(frame % self.frames()) as i64].into_iter();
-        let sizes = sizes.chain(self.0.iter().flat_map(of_axis));
-        let argument = |size| if is_wide { Arg::U64(size as u64) } else { Arg::U32(size as u32) };
-        (frame / self.frames() * self.len(), sizes.map(argument).collect())
+        [(frame % self.frames()) as i64].into_iter().chain(self.0.iter().flat_map(of_axis))
     }
 }
 

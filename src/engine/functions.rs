@@ -3,11 +3,11 @@
 use super::diagnostics::{CUSTOM_START, FUNCTIONS_START, OWN_START};
 use super::frames::count_sizes;
 use super::listing::Listing;
-use super::text::{Text, joined};
+use super::text::Text;
 use crate::plan::{Format, Number};
 
 /// The type that a kernel indexes, and how many of those make an element.
-fn element_type(format: Format) -> (String, usize) {
+pub(super) fn element_type(format: Format) -> (String, usize) {
     let name = format.number.cl_name();
     match (format.is_complex, format.number == Number::F16) {
         (true, false) => (format!("{name}2"), 1),
@@ -17,34 +17,16 @@ fn element_type(format: Format) -> (String, usize) {
 }
 
 impl Text {
-    pub(super) fn define_parameters(&mut self, listing: &Listing) {
-        let mut parameters: Vec<(String, String)> = Vec::new();
-        for (n, buffer) in listing.buffers.iter().enumerate() {
-            let (element, access) =
-                (element_type(buffer.format).0, if buffer.is_written { "" } else { "const " });
-            if buffer.is_written && buffer.format.number.is_integer() {
-                self.define("ROUNDED", format_args!("convert_{element}_sat_rte"));
-            }
-            parameters.push((format!("global {access}{element} *"), format!("buffer_{n}")));
-            parameters.push(("ulong ".into(), format!("offset_{n}")));
-            let sizes = 0..buffer.framed_rank.map_or(0, count_sizes);
-            parameters.extend(sizes.map(|k| ("index_t ".into(), format!("size_{n}_{k}"))));
-        }
-        let table = |n| ("global const cx *restrict ".into(), format!("table_{n}"));
-        parameters.extend((0..listing.tables.len()).map(table));
-        parameters
-            .extend((0..listing.scalars.len()).map(|n| ("real ".into(), format!("scalar_{n}"))));
-        let local = |(n, _)| ("local float4 *".into(), format!("callback_local_{n}"));
-        parameters.extend(listing.local_memory_of_callbacks().map(local));
-        let declared = joined(parameters.iter().map(|(kind, name)| format!("{kind}{name}")));
-        // Inlining a function with `restrict` parameters leaves a call that Oclgrind does not know.
-        self.define("PLAIN_PARAMETERS", declared.replace("restrict ", ""));
-        self.define("PASS_PARAMETERS", declared);
-        self.define("PASS_ARGUMENTS", joined(parameters.iter().map(|(_, name)| name)));
-    }
-
     pub(super) fn append_functions(&mut self, listing: &Listing) {
         self.line("\n// ---- from the host");
+        for buffer in
+            listing.buffers.iter().filter(|it| it.is_written && it.format.number.is_integer())
+        {
+            self.define(
+                "ROUNDED",
+                format_args!("convert_{}_sat_rte", element_type(buffer.format).0),
+            );
+        }
         self.append_custom_code(listing);
         for (number, steps) in listing.steps.iter().enumerate() {
             self.line(format_args!(

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::diagnostics::with_callers_lines;
 use super::fitting::{local_memory_room, lowered_limits};
-use super::frames::count_sizes;
-use super::listing::{Binding, Listing};
+use super::listing::Binding;
+use super::parameters::Numbers;
 use super::roots::table_values;
 use super::source::{COUNTER_PITCH, KernelSource};
 use super::{Bindings, Span};
@@ -79,15 +79,6 @@ fn upload(device: &Device, table: &Table, precision: Precision) -> Result<Arc<Al
     }
 }
 
-/// The size of the arguments that `define_parameters` declares. The first item and iteration add 16
-/// bytes, and so does every kind of launch.
-fn parameter_bytes(listing: &Listing, precision: Precision, is_wide: bool) -> usize {
-    let scalars = (listing.scalars.len() * precision.real().size()).next_multiple_of(8);
-    let sizes = listing.buffers.iter().filter_map(|buffer| buffer.framed_rank).map(count_sizes);
-    let sizes: usize = sizes.map(|count| 8 * if is_wide { count } else { count.div_ceil(2) }).sum();
-    16 * listing.buffers.len() + sizes + 8 * listing.tables.len() + scalars + 16 + 16
-}
-
 impl LaunchKernel {
     pub(super) fn compile(
         device: &Device,
@@ -96,10 +87,11 @@ impl LaunchKernel {
         launch: &Launch,
         source: KernelSource,
     ) -> Result<(Self, Build)> {
-        let KernelSource { text, listing, is_wide, local_bytes } = source;
+        let KernelSource { text, listing, is_wide, local_bytes, parameter_bytes } = source;
         let group_size = launch.geometries[0].group_size;
         let limits = &plan.budget.limits;
-        limits.check_parameter_bytes(parameter_bytes(&listing, request.precision, is_wide))?;
+        let has_counters = launch.geometries.len() > 1 && limits.orders_groups();
+        limits.check_parameter_bytes(parameter_bytes + 8 * usize::from(has_counters))?;
         let (kernel, build) =
             device.kernel(&text, "run").map_err(|error| with_callers_lines(error, &text))?;
         let tables = listing
@@ -190,65 +182,62 @@ impl LaunchKernel {
         later: u64,
         turns: u64,
     ) -> Result<()> {
-        let (mut args, items) = (self.arguments(chunk, self.iteration + later)?, chunk.items.len());
-        let (groups, sizes) = match self.grid {
+        let has_counters = matches!(self.grid, Groups::Relay { .. } | Groups::Chain { .. });
+        let counters = has_counters.then(|| queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH));
+        let (counters, items) = (counters.transpose()?, chunk.items.len());
+        let (mut numbers, mut memory) = self.arguments(chunk, self.iteration + later)?;
+        memory.extend(counters.as_deref().map(Arg::Write));
+        let mut launch = |groups: usize, own: [usize; 2]| {
+            let args = Vec::from_iter(numbers.with(own).chain(memory.iter().copied()));
+            // SAFETY: the arguments follow `define_parameters`, the caller vouches for the buffers,
+            // and `most_items` leaves each block of a relay a counter.
+            unsafe { queue.launch(&self.kernel, groups, self.group_size, &args) }
+        };
+        match self.grid {
             Groups::Alone { lines_per_item, lanes, most_lines } => {
-                let (shared, all) = (args.len(), items * lines_per_item);
-                for first in (0..all).step_by(most_lines) {
+                let all = items * lines_per_item;
+                (0..all).step_by(most_lines).try_for_each(|first| {
                     let end = all.min(first + most_lines);
-                    args.truncate(shared);
-                    args.extend([Arg::U64(first as u64), Arg::U64(end as u64)]);
-                    let groups = (end - first).div_ceil(lanes);
-                    // SAFETY: the arguments follow `define_parameters`; the caller vouches for the buffers.
-                    unsafe { queue.launch(&self.kernel, groups, self.group_size, &args) }?;
-                }
-                return Ok(());
+                    launch((end - first).div_ceil(lanes), [first, end])
+                })
             }
             Groups::Staggered { blocks_per_item, per_block, blocks_per_launch } => {
-                let (shared, blocks) = (args.len(), items * blocks_per_item);
-                let (mut boundary, mut behind) = (0, 0);
+                let (blocks, mut boundary, mut behind) = (items * blocks_per_item, 0, 0);
                 while boundary < blocks || behind > 0 {
                     let ahead = blocks_per_launch.min(blocks - boundary);
-                    args.truncate(shared);
-                    args.extend([Arg::U32(boundary as u32), Arg::U32(behind as u32)]);
-                    let groups = ahead * per_block[0] + behind * per_block[1];
-                    // SAFETY: as above.
-                    unsafe { queue.launch(&self.kernel, groups, self.group_size, &args) }?;
+                    launch(ahead * per_block[0] + behind * per_block[1], [boundary, behind])?;
                     (boundary, behind) = (boundary + ahead, ahead);
                 }
-                return Ok(());
+                Ok(())
             }
             Groups::Relay { blocks_per_item, per_block: [first, second], lag } => {
                 let blocks = items * blocks_per_item;
                 let lag = lag.min(blocks * second);
-                let tickets = ((blocks * second + lag) * (first + second)).div_ceil(second);
-                (tickets, [blocks as u32, lag as u32])
+                launch(((blocks * second + lag) * (first + second)).div_ceil(second), [blocks, lag])
             }
             Groups::Chain { lines_per_item, lanes, .. } => {
                 let tasks = |pass: usize| (items * lines_per_item[pass]).div_ceil(lanes[pass]);
-                (tasks(0).max(tasks(1)), [items as u32, turns as u32])
+                launch(tasks(0).max(tasks(1)), [items, turns as usize])
             }
-        };
-        let counters = queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH)?;
-        args.push(Arg::Write(&counters));
-        args.extend(sizes.map(Arg::U32));
-        // SAFETY: as above, and `most_items` leaves each block of a relay a counter.
-        unsafe { queue.launch(&self.kernel, groups, self.group_size, &args) }
+        }
     }
 
-    fn arguments<'a>(&'a self, chunk: &Chunk<'a>, iteration: u64) -> Result<Vec<Arg<'a>>> {
+    fn arguments<'a>(
+        &'a self,
+        chunk: &Chunk<'a>,
+        iteration: u64,
+    ) -> Result<(Numbers, Vec<Arg<'a>>)> {
         let Chunk { bindings, scratch, items } = chunk;
         let missing = || Error::invalid("a buffer or scalar that the plan needs is not bound");
-        let mut args =
-            Vec::with_capacity(2 * self.buffers.len() + self.tables.len() + self.scalars.len() + 5);
+        let first_iteration = bindings.first_iteration.wrapping_add(iteration);
+        let mut numbers = Numbers::new(bindings.first_item + items.start as u64, first_iteration);
+        let mut memory = Vec::with_capacity(self.buffers.len() + self.tables.len() + 1);
         for binding in &self.buffers {
-            let (skipped, sizes) = match binding.framed_rank {
-                Some(_) => bindings.framed[usize::from(binding.is_written)]
-                    .as_ref()
-                    .ok_or_else(missing)?
-                    .arguments(items.start, self.is_wide),
-                None => (items.start * binding.distance, Vec::new()),
-            };
+            let side = &bindings.framed[usize::from(binding.is_written)];
+            let framed =
+                binding.framed_rank.map(|_| side.as_ref().ok_or_else(missing)).transpose()?;
+            let skipped =
+                framed.map_or(items.start * binding.distance, |it| it.start_for(items.start));
             let advanced = |span: &Span<'a>| (span.allocation, span.offset + skipped);
             let (allocation, offset) = match binding.source {
                 Source::Input => advanced(&bindings.input),
@@ -258,26 +247,22 @@ impl LaunchKernel {
                 }
                 Source::Scratch | Source::Table(_) => (scratch.ok_or_else(missing)?, 0),
             };
-            args.push(if binding.is_written {
-                Arg::Write(allocation)
-            } else {
-                Arg::Read(allocation)
-            });
-            args.push(Arg::U64(offset as u64));
-            args.extend(sizes);
+            memory.push(if binding.is_written { Arg::Write } else { Arg::Read }(allocation));
+            numbers.push(offset as u64);
+            for size in framed.into_iter().flat_map(|it| it.sizes_for(items.start)) {
+                if self.is_wide { numbers.push(size) } else { numbers.push(size as i32) }
+            }
         }
-        args.extend(self.tables.iter().map(|table| Arg::Read(table)));
         for &number in &self.scalars {
             let &scalar = bindings.scalars.get(number).ok_or_else(missing)?;
-            args.push(match self.precision {
-                Precision::Single => Arg::F32(scalar as f32),
-                Precision::Double => Arg::F64(scalar),
-            });
+            match self.precision {
+                Precision::Single => numbers.push(scalar as f32),
+                Precision::Double => numbers.push(scalar),
+            }
         }
-        args.extend(self.local_bytes_of_callbacks.iter().copied().map(Arg::Local));
-        args.push(Arg::U64(bindings.first_item + items.start as u64));
-        args.push(Arg::U64(bindings.first_iteration.wrapping_add(iteration)));
-        Ok(args)
+        memory.extend(self.tables.iter().map(|table| Arg::Read(table)));
+        memory.extend(self.local_bytes_of_callbacks.iter().copied().map(Arg::Local));
+        Ok((numbers, memory))
     }
 }
 

@@ -52,21 +52,29 @@ fn with_staggered_passes(device: &Device) -> Device {
     })
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Ends {
+    Apart,
+    AlsoInPlace,
+    RealOutput,
+}
+
 #[test]
 fn staggered_passes_give_the_same_spectra() {
     let (plain, steps) = (device(), |shape: &[usize]| Pipeline::<f32>::builder(shape));
     let staggered = with_staggered_passes(&plain);
+    // None has so few items that it would get a plan for those.
     let cases = [
         // Blocks of an item, and fewer in the last launch; of planes; of part of a digit.
-        (steps(&[96, 100]).forward(), 96 * 100 * 12, true),
-        (steps(&[5, 128, 128]).forward(), 5 * 128 * 128 * 2, true),
-        (steps(&[1 << 18]).forward(), 2 << 18, false),
+        (steps(&[96, 100]).forward(), 96 * 100 * 14, Ends::AlsoInPlace),
+        (steps(&[5, 128, 128]).forward(), 5 * 128 * 128 * 2, Ends::AlsoInPlace),
+        (steps(&[1 << 18]).forward(), 2 << 18, Ends::Apart),
         // Through rows of scratch that are padded.
-        (steps(&[150, 65]).lengths([150, 128]).inverse_real(), 150 * 65 * 7, false),
+        (steps(&[150, 65]).lengths([150, 128]).inverse_real(), 150 * 65 * 14, Ends::RealOutput),
         // Some work-items store less than others at the end of a pass.
-        (steps(&[75, 5, 263]).axes([0, 2]).inverse_real(), 75 * 5 * 263 * 3, false),
+        (steps(&[75, 5, 263]).axes([0, 2]).inverse_real(), 75 * 5 * 263 * 3, Ends::RealOutput),
     ];
-    for (builder, len, also_in_place) in cases {
+    for (builder, len, ends) in cases {
         let input =
             Vec::from_iter(samples(len).into_iter().map(|x| Complex32::new(x - 125.0, 1.0)));
         let run = |device: &Device, in_place: bool| {
@@ -79,7 +87,7 @@ fn staggered_passes_give_the_same_spectra() {
                 return data.as_real().to_vec().unwrap();
             }
             let len = pipeline.output_len(len).unwrap();
-            if pipeline.describe().scratch_bytes() > 0 {
+            if ends == Ends::RealOutput {
                 let mut output = device.zeros::<f32>(len).unwrap();
                 return pipeline.run(&data, &mut output).and(output.to_vec()).unwrap();
             }
@@ -87,7 +95,7 @@ fn staggered_passes_give_the_same_spectra() {
             pipeline.run(&data, &mut output).and(output.as_real().to_vec()).unwrap()
         };
         let expected = run(&plain, false);
-        for in_place in [false, true].into_iter().take(1 + usize::from(also_in_place)) {
+        for in_place in [false, true].into_iter().take(1 + usize::from(ends == Ends::AlsoInPlace)) {
             let norm = |values: &mut dyn Iterator<Item = f32>| {
                 values.map(|x| f64::from(x).powi(2)).sum::<f64>().sqrt()
             };

@@ -20,6 +20,7 @@ mod offline;
 #[cfg_attr(not(feature = "mpi"), expect(dead_code, reason = "its source needs no MPI"))]
 pub(crate) mod packer;
 pub(crate) mod parallel;
+mod parameters;
 mod probe;
 mod profiling;
 pub(crate) mod reduction;

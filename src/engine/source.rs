@@ -49,6 +49,7 @@ pub(super) struct KernelSource {
     pub(super) listing: Listing,
     pub(super) is_wide: bool,
     pub(super) local_bytes: usize,
+    pub(super) parameter_bytes: usize,
 }
 
 impl KernelSource {
@@ -106,7 +107,7 @@ impl KernelSource {
             .flag("WIDE_INDICES", is_wide)
             .define("FIRSTS", first_points);
         text.define_butterflies(&listing, request.precision);
-        text.define_parameters(&listing);
+        let parameter_bytes = text.define_parameters(&listing, request.precision, is_wide);
         let most_in_tables = text.define_tables(&listing, passes, launch);
         let places = passes.iter().flat_map(Pass::places);
         let lattice =
@@ -144,7 +145,7 @@ impl KernelSource {
         }
         text.append_functions(&listing);
         let local_bytes = if vector_tile.is_some() { 0 } else { slots * slot_bytes + first_bytes };
-        Self { text: text.append(kernel).finish(), listing, is_wide, local_bytes }
+        Self { text: text.append(kernel).finish(), listing, is_wide, local_bytes, parameter_bytes }
     }
 }
 

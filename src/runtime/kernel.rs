@@ -68,7 +68,6 @@ pub(crate) enum Arg<'a> {
     U32(u32),
     U64(u64),
     F32(f32),
-    F64(f64),
     /// A vector or structure, by value.
     Bytes(&'a [u8]),
     /// So many bytes of local memory.
@@ -82,7 +81,6 @@ impl Arg<'_> {
             Self::U32(value) => Some(value.into()),
             Self::U64(value) => Some(value),
             Self::F32(value) => Some(value.to_bits().into()),
-            Self::F64(value) => Some(value.to_bits()),
             Self::Read(allocation) | Self::Write(allocation) => Some(allocation.serial),
             Self::Bytes(_) | Self::Local(_) => None,
         }
@@ -309,7 +307,6 @@ impl Queue {
                     Arg::U32(value) => bytes_of(value),
                     Arg::U64(value) => bytes_of(value),
                     Arg::F32(value) => bytes_of(value),
-                    Arg::F64(value) => bytes_of(value),
                     Arg::Bytes(bytes) => bytes,
                     Arg::Local(bytes) => {
                         raw.set_local_arg(index, *bytes)?;

@@ -302,6 +302,9 @@ impl PassRun<'_> {
         term: impl Fn(&mut Self, usize) -> Grid,
     ) -> Grid {
         let all = Vec::from_iter((0..terms.positions.len()).map(|k| term(self, k)));
+        let is_real =
+            |grid: &Grid| grid.values.iter().all(|value| value.im == 0.0 || value.is_nan());
+        assert!(!terms.are_real || all.iter().all(is_real));
         let bands = terms.bands.as_ref().map(|bands| {
             [0, 1, 2].map(|field| {
                 let mut grid = Grid::zeros(&all[0].lens[1..]);

@@ -116,7 +116,7 @@ impl Definition {
             offset: offset as i64,
             ..request.operands[operand].clone()
         };
-        let bands = sum.bands.map(|Bands { operand, most_terms }| {
+        let bands = sum.bands.map(|Bands { operand, most_terms, .. }| {
             for result in 0..sum.len {
                 let (first, step) = (self.noise.usize(..len), self.noise.usize(1..3));
                 let count = self.noise.usize(..=most_terms.min((len - first).div_ceil(step)));

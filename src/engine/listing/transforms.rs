@@ -110,7 +110,8 @@ impl Lister<'_> {
                 };
                 let holding = Holding { deal: exchange.to, paired: None };
                 let (site, first) = (self.site(bounds, true, holding), terms.positions.start);
-                call("SUM", &[&number, &site, &axis, &first, &self.terms(terms, holding)])
+                let kind = if terms.are_real { "REAL" } else { "COMPLEX" };
+                call("SUM", &[&number, &site, &kind, &axis, &first, &self.terms(terms, holding)])
             }
         })
     }
@@ -123,7 +124,8 @@ impl Lister<'_> {
             None => format!("0, {}, 1", terms.most),
             Some(bands) => {
                 let place = self.place(Verb::Load, bands, holding);
-                joined((0..3).map(|field| format!("BAND({place}, point, {field})")))
+                let field = |number: usize| format!("BAND({place}, point, {number})");
+                joined([field(0), field(1), if terms.have_gaps { field(2) } else { "1".into() }])
             }
         };
         format!("{band}, {}, {stride}", self.place(Verb::Multiply, &terms.weights, holding))

@@ -258,6 +258,9 @@ pub(crate) struct Terms {
     pub(crate) bands: Option<Box<Place>>,
     /// The most that a result takes.
     pub(crate) most: usize,
+    /// Whether those of some result are not neighbours.
+    pub(crate) have_gaps: bool,
+    pub(crate) are_real: bool,
 }
 
 impl Terms {

@@ -284,6 +284,8 @@ pub(crate) struct Bands {
     /// first term, the number of terms, and the step from one to the next.
     pub(crate) operand: usize,
     pub(crate) most_terms: usize,
+    /// Whether any has a step above 1.
+    pub(crate) have_gaps: bool,
 }
 
 /// An operation on each sample alone.

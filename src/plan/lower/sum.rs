@@ -22,10 +22,13 @@ impl Walk<'_> {
         self.bundle.held = positions.end.max(sum.len);
         self.cells.set_live(sum.axis, 0..sum.len);
         let (weights, weight_stride) = (self.operand(sum.matrix), sum.term_stride);
+        let are_real = self.cells.is_real;
         self.cells.is_real &= !weights.format.is_complex;
         let bands = sum.bands.map(|bands| self.operand(bands.operand).into());
         let most = sum.bands.map_or(positions.len(), |bands| bands.most_terms);
-        let terms = Terms { digit, positions, weights, weight_stride, bands, most };
+        let have_gaps = sum.bands.is_some_and(|bands| bands.have_gaps);
+        let terms =
+            Terms { digit, positions, weights, weight_stride, bands, most, have_gaps, are_real };
         self.push(Step::Sum { terms, bounds: self.cells.bounds(), lens: self.cells.lens.clone() });
     }
 }

@@ -63,6 +63,7 @@ impl Builder {
             band.copy_from_slice(&band_of(terms_of(result)).map(|number| number as f64));
         }
         let most_terms = bands.chunks_exact(3).map(|band| band[1] as usize).fold(1, usize::max);
+        let have_gaps = bands.chunks_exact(3).any(|band| band[2] > 1.0);
         let mut weights: Vec<f64> = host_zeros(most_terms.saturating_mul(len))?;
         for (result, band) in bands.chunks_exact(3).enumerate() {
             for (position, weight) in terms_of(result) {
@@ -78,7 +79,11 @@ impl Builder {
             self.leg.operand(Access::strided(format, strides, 0), source)
         };
         let positions = Format { number: Number::U32, is_complex: false };
-        let bands = Some(Bands { operand: table(positions, bands, Reach::Unknown, 3), most_terms });
+        let bands = Some(Bands {
+            operand: table(positions, bands, Reach::Unknown, 3),
+            most_terms,
+            have_gaps,
+        });
         let matrix = table(real, weights, Reach::Whole, 1);
         self.push_sum(SumAlong { axis, len, matrix, term_stride: len, bands })
     }

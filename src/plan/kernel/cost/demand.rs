@@ -3,7 +3,7 @@
 use super::Traffic;
 use super::footprint::Footprint;
 use crate::plan::budget::Budget;
-use crate::plan::ir::pass::{Action, Gather, Pass, Side, Step};
+use crate::plan::ir::pass::{Action, Gather, Pass, Side, Step, Terms};
 use crate::plan::ir::request::Unary;
 use crate::plan::kernel::deals::{Arrangement, Deal, Holding, LANES, Move};
 use crate::plan::kernel::geometry::Geometry;
@@ -13,6 +13,8 @@ use crate::plan::lower::lengths::butterfly_work;
 const EXCHANGE_WORK: f64 = 2.0;
 /// For each term of a sum: two reads and a complex product.
 const TERM_WORK: f64 = 6.0;
+/// A work-item has about so many of a matrix's weights under way at a time.
+const WEIGHTS_AT_ONCE: f64 = 8.0;
 
 /// What is done to each point while it is in one deal, or on its way there.
 #[derive(Clone, Copy, Default)]
@@ -22,6 +24,8 @@ pub(crate) struct Work {
     exchanges: f64,
     /// How many of the pass's load and store.
     sides: f64,
+    /// Those that a sum loads beyond a plain product's one, if they outgrow the unit's own cache.
+    weights: f64,
 }
 
 pub(crate) fn work_per_deal(budget: &Budget, pass: &Pass, arrangement: &Arrangement) -> Vec<Work> {
@@ -45,6 +49,17 @@ pub(crate) fn work_per_deal(budget: &Budget, pass: &Pass, arrangement: &Arrangem
     arrangement.exchanges().for_each(|exchange| work[exchange.to].exchanges += 1.0);
     work[loaded.deal].sides += live(&pass.load, loaded);
     work[stored.deal].sides += live(&pass.store, stored);
+    let far_weights = |terms: &Terms| {
+        let bytes = (terms.most * terms.weight_stride).saturating_mul(terms.weights.format.size());
+        if bytes > budget.tuning.unit_local_bytes {
+            terms.usual().saturating_sub(1) as f64
+        } else {
+            0.0
+        }
+    };
+    // A load that sums also fetches a term for each.
+    work[loaded.deal].weights +=
+        2.0 * pass.load.sum.as_ref().map_or(0.0, |(terms, _)| far_weights(terms));
     for step in &arrangement.moves {
         let (deal, more) = match *step {
             Move::Load(holding) => (holding.deal, access(&pass.load, holding)),
@@ -70,7 +85,10 @@ pub(crate) fn work_per_deal(budget: &Budget, pass: &Pass, arrangement: &Arrangem
             Move::Exchange(exchange) => match exchange.gather {
                 None => continue,
                 Some((_, Gather::Sum { step, .. })) => match &pass.steps[step] {
-                    Step::Sum { terms, .. } => (exchange.to, TERM_WORK * terms.usual() as f64),
+                    Step::Sum { terms, .. } => {
+                        work[exchange.to].weights += far_weights(terms);
+                        (exchange.to, TERM_WORK * terms.usual() as f64)
+                    }
                     _ => continue,
                 },
                 Some(_) => (exchange.to, coefficients.gather),
@@ -95,6 +113,8 @@ pub(crate) struct Demand {
     pub(super) port_bytes: f64,
     pub(super) in_parts: bool,
     pub(super) barriers: f64,
+    /// How often a group waits for device memory, one time after the other.
+    pub(super) waits: f64,
     pub(super) groups_per_item: usize,
 }
 
@@ -110,7 +130,7 @@ impl Demand {
         let (coefficients, deals) = (&budget.coefficients, &arrangement.deals);
         let footprint = Footprint::new(budget, pass, arrangement, group_size, in_parts);
         let exchange = EXCHANGE_WORK + if in_parts { coefficients.in_parts } else { 0.0 };
-        let (mut issued, mut longest, mut port_accesses) = (0.0, 0.0, 0.0);
+        let (mut issued, mut longest, mut port_accesses, mut waits) = (0.0, 0.0, 0.0, 1.0);
         for (deal, work) in deals.iter().zip(work) {
             let (butterflies, wave) = (deal.butterflies(), budget.tuning.wave);
             let [points, most] =
@@ -119,6 +139,7 @@ impl Demand {
             let instructions = work.instructions + exchange * work.exchanges;
             issued += instructions * points;
             longest += instructions * most;
+            waits += work.weights * most / WEIGHTS_AT_ONCE;
             port_accesses += (2.0 * work.exchanges + coefficients.port * work.sides) * points;
         }
         let exchanges: f64 = work.iter().map(|work| work.exchanges).sum();
@@ -132,6 +153,7 @@ impl Demand {
             port_bytes: port_accesses * budget.point_bytes as f64,
             in_parts,
             barriers: exchanges * if in_parts { 2.0 } else { 1.0 },
+            waits,
             groups_per_item: pass.lines_per_item().div_ceil(lanes),
         }
     }

@@ -74,8 +74,9 @@ fn cost(budget: &Budget, passes: &[Shared<'_>], footprint: Footprint, memory: f6
     let arithmetic = in_copies(&|it| (it.instructions + it.longest * fetching_items) / rate)
         * footprint.spills(budget);
     let port = in_copies(&|it| it.port_bytes / profile.local_bandwidth as f64);
-    let lone_group = in_copies(&|_| coefficients.group_nanos / budget.limits.compute_units as f64)
-        + coefficients.serial * (arithmetic + port);
+    let lone_group =
+        in_copies(&|it| it.waits * coefficients.group_nanos / budget.limits.compute_units as f64)
+            + coefficients.serial * (arithmetic + port);
 
     let with_registers = |factor: f64| {
         let groups = footprint.resident_with(factor, budget);
