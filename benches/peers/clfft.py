@@ -12,6 +12,7 @@ from .c_call import CCall
 from .cases import Case, Workload
 from .isolation import Missing
 from .opencl import OpenClPeer
+from .results import Record
 
 # The header's constants.
 COMPLEX, HERMITIAN, REAL = 1, 3, 5
@@ -66,3 +67,9 @@ class Peer(OpenClPeer):
     def _call(self, function: str, *arguments: object) -> None:
         if status := getattr(self.library, f"clfft{function}")(*arguments):
             raise RuntimeError(f"clfft{function}'s status is {status}")
+
+
+def warm_caches(setup: dict[str, Any], row: Record) -> None:
+    """Leaves the original's kernels for the row in the driver's cache."""
+    case = Case.of(row)
+    Peer(setup, Workload.sized_for([case]), is_ours=False).plan(case, row.variant)

@@ -193,7 +193,8 @@ def _cache_warmers(
         load(_module(row.library)).warm_caches(setup, row)
 
     # Portable plans come last, when the kernels that they share with the default ones are there.
-    compiled = [row for library in (OURS, VKFFT, PORTABLE) for row in rows.get(library, [])]
+    libraries = (OURS, VKFFT, CLFFT, PORTABLE)
+    compiled = [row for library in libraries for row in rows.get(library, [])]
     count = min(CORES, len(compiled) // PLANS_PER_PROCESS)
     warmers = shared_out([partial(warm, row) for row in compiled], count)
     return warmers + [partial(warm, row) for row in rows.get(CUFFT, [])[:1]]
