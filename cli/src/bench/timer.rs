@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use clspectra::{Device, Result};
+use clspectra::{Device, DeviceInfo, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::bench::Bench;
@@ -42,6 +42,11 @@ impl Timing {
     }
 }
 
+/// NVIDIA's own driver keeps the clocks up, and waking would take the card to its power limit.
+fn dozes(device: &DeviceInfo) -> bool {
+    is_gpu(device) && !device.platform().starts_with("NVIDIA")
+}
+
 /// After one call to warm up, times `calls` calls and the wait for the device, five times over.
 /// `reset` runs before each timing, off the clock.
 pub fn time<Data>(
@@ -60,7 +65,7 @@ pub fn time<Data>(
         Ok(start.elapsed().as_secs_f64() / calls as f64)
     };
     seconds_per_call(1)?;
-    if is_gpu(device.info()) && LAST_TIMED.get().is_none_or(|last| last.elapsed() > LONG_IDLE) {
+    if dozes(device.info()) && LAST_TIMED.get().is_none_or(|last| last.elapsed() > LONG_IDLE) {
         let start = Instant::now();
         while start.elapsed() < WAKING {
             seconds_per_call(calls)?;
