@@ -22,6 +22,18 @@ fn frames_are_added_where_they_overlap() {
 }
 
 #[test]
+fn an_empty_run_leaves_the_small_totals_of_an_earlier_one_alone() {
+    let device = device();
+    let means = real([2]).mean_every(2).build(&device).unwrap();
+    let added = real([1 << 24]).overlap_add(1).build(&device).unwrap();
+    let (input, mut output) =
+        (device.upload(&[1.0_f32, 2.0, 3.0, 6.0]).unwrap(), device.zeros::<f32>(2).unwrap());
+    means.run(&input, &mut output).unwrap();
+    added.run(input.view(..0).unwrap(), output.view_mut(..0).unwrap()).unwrap();
+    assert_eq!(output.to_vec().unwrap(), [2.0, 4.0]);
+}
+
+#[test]
 fn a_short_time_transform_and_its_inverse_give_the_signal_back() {
     let device = device();
     for (channels, hop) in [(1, 12), (2, 5), (1, 48)] {

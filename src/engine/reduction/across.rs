@@ -208,7 +208,8 @@ impl Joiner {
         rows: Span<'_>,
     ) -> Result<()> {
         let (len, frames) = (self.rows_in(open), std::mem::take(&mut open.frames));
-        let Some(totals) = &open.totals else { return Ok(()) };
+        // Without frames, the totals can be those of an earlier run with a smaller joiner.
+        let Some(totals) = open.totals.as_ref().filter(|_| frames > 0) else { return Ok(()) };
         // SAFETY: the caller's promise.
         unsafe {
             match self.joining {
