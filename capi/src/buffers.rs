@@ -31,8 +31,9 @@ impl DeviceArray {
         let element = need.element_bytes;
         let start = length(format_args!("{name}_offset"), offset, element)? * element;
         let end = start + need.check(name, len)?;
+        let access = (need.bytes() > 0).then_some(access);
         // SAFETY: the caller's promise, and `clspectra_enqueue` looks for overlaps.
-        let mut adopted = unsafe { Adopted::new(device, raw, Some(access)) }
+        let mut adopted = unsafe { Adopted::new(device, raw, access) }
             .map_err(|error| Failure::of_import(name, error))?;
         if end > adopted.buffer.len() {
             return Err(Failure::wrong_length(format!(

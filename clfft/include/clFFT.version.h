@@ -1,4 +1,4 @@
-/* The release of clFFT whose interface the stand-in has. Some programs include this file alone. */
+/* The release of clFFT whose interface clspectra's stand-in has. Some programs include only this. */
 
 #define clfftVersionMajor 2
 #define clfftVersionMinor 12
