@@ -4,7 +4,7 @@
 //   pass_0                             the function that lists its steps
 //   PASS_PARAMETERS, PASS_ARGUMENTS    that function's buffers, tables and scalars, with and without their types
 //   KERNEL_PARAMETERS                  the same with the numbers packed into vectors
-//   UNPACK(type, a, b)                 declares those numbers, `first_item`, `first_iteration` and two of the kernel's own
+//   UNPACK_NUMBERS(type, a, b)         declares those numbers, `first_item`, `first_iteration` and two of the kernel's own
 //   LANES_0, VECTOR_LANES              the lines of a work-item, and of a vector
 //   TILE_SLOTS, FIRSTS                 the points of one line, and those that Rader's algorithm sets aside
 
@@ -22,7 +22,7 @@ static __attribute__((noinline)) void run_lines(PASS_PARAMETERS, ulong first_ite
 // The hint keeps a compiler from vectorising across work-items.
 kernel __attribute__((reqd_work_group_size(1, 1, 1), vec_type_hint(reals)))
 void run(KERNEL_PARAMETERS) {
-    UNPACK(ulong, first_line, end_line)
+    UNPACK_NUMBERS(ulong, first_line, end_line)
     const ulong first = first_line + get_group_id(0) * LANES_0;
     run_lines(PASS_ARGUMENTS, first_item, first_iteration, first, min(first + LANES_0, end_line));
 }

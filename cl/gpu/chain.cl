@@ -11,7 +11,7 @@
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void run(KERNEL_PARAMETERS, volatile global uint *counters) {
-    UNPACK(uint, items, turns)
+    UNPACK_NUMBERS(uint, items, turns)
     local uint drawn;
     DECLARE_TILE(tile);
     const uint tasks_0 = (items * LINES_0 + LANES_0 - 1) / LANES_0;

@@ -4,14 +4,14 @@
 //   pass_0                             the function that lists its steps
 //   PASS_PARAMETERS, PASS_ARGUMENTS    that function's buffers, tables and scalars, with and without their types
 //   KERNEL_PARAMETERS                  the same with the numbers packed into vectors
-//   UNPACK(type, a, b)                 declares those numbers, `first_item`, `first_iteration` and two of the kernel's own
+//   UNPACK_NUMBERS(type, a, b)         declares those numbers, `first_item`, `first_iteration` and two of the kernel's own
 //   LANES_0                            the lines of a tile
 //   BACKWARDS                          whether to start at the end, which the launch before left in the cache
 //   GROUP_SIZE                         the work-items of a group
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void run(KERNEL_PARAMETERS) {
-    UNPACK(ulong, first_line, end_line)
+    UNPACK_NUMBERS(ulong, first_line, end_line)
     DECLARE_TILE(tile);
     const line_t group = BACKWARDS ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);
     start_tile(&tile, (line_t)first_line + group * LANES_0, end_line);

@@ -7,7 +7,7 @@
 // one between them, PoCL runs a pass's last stores for the wrong work-items.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
 void run(KERNEL_PARAMETERS) {
-    UNPACK(uint, boundary, behind)
+    UNPACK_NUMBERS(uint, boundary, behind)
     DECLARE_TILE(tile);
     const uint group = get_group_id(0), second_pass_groups = behind * GROUPS_1;
     if (group < second_pass_groups) {

@@ -119,7 +119,10 @@ impl Text {
         });
         let common = "const type a = words_0.s0, b = words_0.s1; \
             const ulong first_item = words_0.s2, first_iteration = words_0.s3;";
-        self.define("UNPACK(type, a, b)", format_args!("{common}{}", String::from_iter(unpacked)));
+        self.define(
+            "UNPACK_NUMBERS(type, a, b)",
+            format_args!("{common}{}", String::from_iter(unpacked)),
+        );
         declared.extend(pointers.iter().map(|(kind, name)| format!("{kind}{name}")));
         self.define("KERNEL_PARAMETERS", joined(declared));
 
