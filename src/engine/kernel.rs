@@ -46,6 +46,13 @@ enum Groups {
     Chain { lines_per_item: [usize; 2], lanes: [usize; 2], item_points: usize, most_points: usize },
 }
 
+impl Groups {
+    /// Whether the kernel's last parameter is the queue's counters.
+    fn has_counters(&self) -> bool {
+        matches!(self, Self::Relay { .. } | Self::Chain { .. })
+    }
+}
+
 /// The part of a call that one launch is given.
 pub(super) struct Chunk<'a> {
     pub(super) bindings: &'a Bindings<'a>,
@@ -90,16 +97,6 @@ impl LaunchKernel {
         let KernelSource { text, listing, is_wide, local_bytes, parameter_bytes } = source;
         let group_size = launch.geometries[0].group_size;
         let limits = &plan.budget.limits;
-        let has_counters = launch.geometries.len() > 1 && limits.orders_groups();
-        limits.check_parameter_bytes(parameter_bytes + 8 * usize::from(has_counters))?;
-        let (kernel, build) =
-            device.kernel(&text, "run").map_err(|error| with_callers_lines(error, &text))?;
-        let tables = listing
-            .tables
-            .iter()
-            .map(|table| upload(device, table, request.precision))
-            .collect::<Result<_>>()?;
-
         let (passes, lanes) = (&plan.schedule.passes[launch.passes()], launch.geometries[0].lanes);
         let lines_per_item = passes[0].lines_per_item();
         let item_points = passes[0].store.lens.iter().product::<usize>();
@@ -133,6 +130,16 @@ impl LaunchKernel {
             let most_lines = groups.min(MOST_LAUNCH_ITEMS / group_size) * lanes;
             Groups::Alone { lines_per_item, lanes, most_lines }
         };
+
+        limits.check_parameter_bytes(parameter_bytes + 8 * usize::from(grid.has_counters()))?;
+        let (kernel, build) =
+            device.kernel(&text, "run").map_err(|error| with_callers_lines(error, &text))?;
+        let tables = listing
+            .tables
+            .iter()
+            .map(|table| upload(device, table, request.precision))
+            .collect::<Result<_>>()?;
+
         let compiled = Self {
             kernel,
             tables,
@@ -182,8 +189,8 @@ impl LaunchKernel {
         later: u64,
         turns: u64,
     ) -> Result<()> {
-        let has_counters = matches!(self.grid, Groups::Relay { .. } | Groups::Chain { .. });
-        let counters = has_counters.then(|| queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH));
+        let counters =
+            self.grid.has_counters().then(|| queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH));
         let (counters, items) = (counters.transpose()?, chunk.items.len());
         let (mut numbers, mut memory) = self.arguments(chunk, self.iteration + later)?;
         memory.extend(counters.as_deref().map(Arg::Write));
