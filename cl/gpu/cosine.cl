@@ -38,26 +38,28 @@ INLINE void fetch_mirror(const Tile *tile, cx *mirrors, int n, const Point *poin
     if (is_among(exchanges[n].to, point, axis, m)) mirrors[point->held] = with_part(mirrors[point->held], point->part, read_slot(tile, at));
 }
 
-#define JOIN_WITH_MIRRORS(tile, deal, axis, m, join, table, mirrors)                     \
-    EACH_POINT(tile, deal, point, if (is_among(deal, &point, axis, m)) {                 \
-        const int k = coordinate(&point, axis);                                          \
-        cx *x = register_of(tile, &point);                                               \
+// Applies `join`, a function of common/cosine.cl, if `point` is one of the m that have a mirror image.
+#define JOIN_WITH_MIRROR(tile, deal, point, axis, m, join, table, mirrors)                   \
+    if (is_among(deal, &point, axis, m)) {                                                   \
+        const int k = coordinate(&point, axis);                                              \
+        cx *x = register_of(tile, &point);                                                   \
         *x = join(*x, mirrors[point.held], table[k], table[m + k], point.shift > 0 ? 1 : k); \
-    })
+    }
 
-// Applies `join`, a function of common/cosine.cl, to each of m points and its mirror image. The
-// points stay in their deal.
-#define MIRROR(tile, n, axis, m, join, table)                                   \
-    {                                                                           \
-        cx mirrors[REGISTERS];                                                  \
-        TRADE(tile, n, point, fetch_mirror(tile, mirrors, n, &point, axis, m))  \
-        JOIN_WITH_MIRRORS(tile, TO(n), axis, m, join, table, mirrors)           \
+// The points stay in their deal. Each is joined as its mirror image arrives, which saves registers.
+#define MIRROR(tile, n, axis, m, join, table)                                                                \
+    {                                                                                                        \
+        cx mirrors[REGISTERS];                                                                               \
+        TRADE(tile, n, point, do {                                                                           \
+            fetch_mirror(tile, mirrors, n, &point, axis, m);                                                 \
+            if (point.part == LAST_PART) JOIN_WITH_MIRROR(tile, TO(n), point, axis, m, join, table, mirrors) \
+        } while (0))                                                                                         \
     }
 
 // The same where one butterfly holds all m points, so that there is nothing to exchange.
-#define MIRROR_IN_BUTTERFLY(tile, deal, axis, m, join, table)                   \
-    {                                                                           \
-        cx mirrors[REGISTERS];                                                  \
+#define MIRROR_IN_BUTTERFLY(tile, deal, axis, m, join, table)                                            \
+    {                                                                                                    \
+        cx mirrors[REGISTERS];                                                                           \
         EACH(round, ROUNDS(deal), EACH(r, RADIX(deal), mirrors[round * m + r] = tile->registers[round * m + (m - r) % m])) \
-        JOIN_WITH_MIRRORS(tile, deal, axis, m, join, table, mirrors)            \
+        EACH_POINT(tile, deal, point, JOIN_WITH_MIRROR(tile, deal, point, axis, m, join, table, mirrors)) \
     }

@@ -3,6 +3,8 @@
 // From the host:
 //   EXCHANGES_IN_PARTS    whether a slot holds one part of a point, or all of it
 
+#define LAST_PART (EXCHANGES_IN_PARTS ? 1 : 0)
+
 #if EXCHANGES_IN_PARTS
 INLINE slot part_of(cx z, int part) { return part == 0 ? z.x : z.y; }
 INLINE cx with_part(cx z, int part, slot value) { return part == 0 ? (cx)(value, z.y) : (cx)(z.x, value); }

@@ -11,13 +11,6 @@ INLINE int slot_cyclic(int n, const Point *point, int axis, int k, int m) {
     return slot_at(n, point, axis, wraps && k == m ? 0 : k, 0);
 }
 
-INLINE void gather_mirrored(Tile *tile, cx *mirrors, int n, const Point *point, int axis, int m) {
-    const int k = coordinate(point, axis);
-    receive(tile, point, read_slot(tile, slot_cyclic(n, point, axis, k, m)));
-    const slot mirror = read_slot(tile, slot_cyclic(n, point, axis, m - k, m));
-    mirrors[point->held] = with_part(mirrors[point->held], point->part, mirror);
-}
-
 // Turns a point and its mirror image into the spectra of the even and the odd samples, and joins
 // those with `root`. With `sign` reversed, the same arithmetic parts them.
 INLINE cx join_mirrored(cx x, cx mirror, cx root, real sign) {
@@ -26,15 +19,20 @@ INLINE cx join_mirrored(cx x, cx mirror, cx root, real sign) {
 }
 
 // The factor comes first, since a sum of two points can overflow where half of it does not.
-#define MIRRORED_EXCHANGE(tile, n, axis, m, roots, factor, sign)                              \
-    {                                                                                         \
-        cx mirrors[REGISTERS];                                                                \
-        TRADE(tile, n, point, gather_mirrored(tile, mirrors, n, &point, axis, m))             \
-        EACH_POINT(tile, TO(n), point, {                                                      \
-            cx *x = register_of(tile, &point);                                                \
-            if (is_filled(n, &point)) *x = join_mirrored(factor * *x, factor * mirrors[point.held], roots[coordinate(&point, axis)], sign); \
-            else *x = 0;                                                                      \
-        })                                                                                    \
+INLINE void gather_mirrored(Tile *tile, cx *mirrors, int n, const Point *point, int axis, int m, global const cx *roots,
+                            real factor, real sign) {
+    const int k = coordinate(point, axis);
+    cx *x = register_of(tile, point), *mirror = &mirrors[point->held];
+    *x = with_part(*x, point->part, read_slot(tile, slot_cyclic(n, point, axis, k, m)));
+    *mirror = with_part(*mirror, point->part, read_slot(tile, slot_cyclic(n, point, axis, m - k, m)));
+    if (point->part == LAST_PART) *x = join_mirrored(factor * *x, factor * *mirror, roots[k], sign);
+}
+
+// Each point is joined as it arrives, so that the mirror images of all are never in registers together.
+#define MIRRORED_EXCHANGE(tile, n, axis, m, roots, factor, sign)                                       \
+    {                                                                                                  \
+        cx mirrors[REGISTERS];                                                                         \
+        TRADE(tile, n, point, gather_mirrored(tile, mirrors, n, &point, axis, m, roots, factor, sign)) \
     }
 
 // After the transform of paired samples: makes their half spectrum.
