@@ -9,8 +9,7 @@
 //   TURN_ITERATIONS         the loop's iterations in one turn
 //   LINES_p, ITERATION_p    of pass p: its lines in each item, and how far into a turn it starts
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void run(KERNEL_PARAMETERS, volatile global uint *counters) {
+GROUP_KERNEL void run(KERNEL_PARAMETERS, volatile global uint *counters) {
     UNPACK_NUMBERS(uint, items, turns)
     local uint drawn;
     DECLARE_TILE(tile);

@@ -9,8 +9,7 @@
 //   BACKWARDS                          whether to start at the end, which the launch before left in the cache
 //   GROUP_SIZE                         the work-items of a group
 
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void run(KERNEL_PARAMETERS) {
+GROUP_KERNEL void run(KERNEL_PARAMETERS) {
     UNPACK_NUMBERS(ulong, first_line, end_line)
     DECLARE_TILE(tile);
     const line_t group = BACKWARDS ? get_num_groups(0) - 1 - get_group_id(0) : get_group_id(0);

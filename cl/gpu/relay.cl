@@ -10,8 +10,7 @@ INLINE uint first_pass_tickets(uint ticket) {
 }
 
 // The second pass runs `lag` of its groups behind the first, which is at least one block.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void run(KERNEL_PARAMETERS, volatile global uint *counters) {
+GROUP_KERNEL void run(KERNEL_PARAMETERS, volatile global uint *counters) {
     UNPACK_NUMBERS(uint, blocks, lag)
     local uint drawn;
     DECLARE_TILE(tile);

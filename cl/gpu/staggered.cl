@@ -5,8 +5,7 @@
 // The second goes backwards, so as to start with what was stored last.
 // The barriers order no memory. Without those that close each branch, or with an `else` in place of the
 // one between them, PoCL runs a pass's last stores for the wrong work-items.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
-void run(KERNEL_PARAMETERS) {
+GROUP_KERNEL void run(KERNEL_PARAMETERS) {
     UNPACK_NUMBERS(uint, boundary, behind)
     DECLARE_TILE(tile);
     const uint group = get_group_id(0), second_pass_groups = behind * GROUPS_1;

@@ -22,14 +22,14 @@ INLINE void scatter_real(Tile *tile, int n, const Point *point) {
 #define TRADE_COMPLEX TRADE
 
 // A sum is linear, so each part adds its share. The registers keep the other part until its turn.
-#define SUM(tile, n, site, kind, axis, first, from, terms, step, weight_format, weights, weight_map, weight_stride) \
+#define SUM(tile, n, site, kind, axis, first, from, terms, step, at_once, weight_format, weights, weight_map, weight_stride) \
     {                                                                                                  \
         cx sums[REGISTERS];                                                                            \
         EACH(i, REGISTERS, sums[i] = 0)                                                                \
         TRADE_##kind(tile, n, point, do {                                                              \
             if ((!sites[site].checks_line || point.line_exists) && in_bounds(site, &point))            \
                 ADD_TERMS(sums[point.held], point, k, term_##kind(tile, n, &point, axis, first + k),   \
-                          from, terms, step, weight_format, weights, weight_map, weight_stride)        \
+                          from, terms, step, at_once, weight_format, weights, weight_map, weight_stride) \
         } while (0))                                                                                   \
         EACH(i, REGISTERS, tile->registers[i] = sums[i])                                               \
     }

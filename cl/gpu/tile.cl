@@ -7,6 +7,16 @@
 //   EXCHANGES_IN_PARTS      whether real parts are exchanged first and imaginary ones after, in half the room
 //   HAS_ORDERS              whether any site has its samples in an order of common/pairs.cl
 //   VOLATILE_LOCAL_READS    whether the compiler would move plain local loads across barriers, as PoCL 7 does
+//   LIMITED_REGISTERS       defined by the build options that limit a work-item's registers
+
+// NVIDIA's compiler ignores that limit in a kernel that states its group size, so there it learns from the item's number.
+#ifdef LIMITED_REGISTERS
+#define GROUP_KERNEL kernel
+#define ITEM_IN_GROUP min((uint)get_local_id(0), GROUP_SIZE - 1u)
+#else
+#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#define ITEM_IN_GROUP get_local_id(0)
+#endif
 
 #if EXCHANGES_IN_PARTS
 typedef real slot;
@@ -53,7 +63,7 @@ INLINE void start_tile(Tile *tile, line_t first_line, line_t end_line) {
 // NVIDIA's Vulkan compiler can crash.
 INLINE uint modulo(uint a, uint b) { return (b & (b - 1)) == 0 ? a & (b - 1) : a - a / b * b; }
 
-INLINE int butterfly_number(int round) { return (int)get_local_id(0) + round * GROUP_SIZE; }
+INLINE int butterfly_number(int round) { return (int)ITEM_IN_GROUP + round * GROUP_SIZE; }
 
 INLINE bool is_dealt(int deal, int round) {
     return (round + 1) * GROUP_SIZE <= deals[deal].butterflies || butterfly_number(round) < deals[deal].butterflies;

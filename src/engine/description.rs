@@ -48,6 +48,7 @@ impl Description {
             ("relay", executables().any(|e| e.plan.has_relay())),
             ("chain", launches().any(|launch| launch.is_chain())),
             ("cache hints", executables().any(|e| e.plan.has_cache_hints(&e.request))),
+            ("register limit", kernels().any(|kernel| kernel.has_register_limit)),
             ("vector lanes", executables().any(|e| e.plan.uses_vector_lanes())),
         ];
         Self {

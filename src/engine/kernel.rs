@@ -21,6 +21,9 @@ use crate::room::host_vec;
 use crate::runtime::{Allocation, Arg, Build, Kernel};
 use crate::{Complex32, Complex64, Device, Queue};
 
+/// A kernel that spills more under the limit on registers is faster without it.
+const MOST_SPILLED_BYTES: usize = 24;
+
 pub(super) struct LaunchKernel {
     kernel: Arc<Kernel>,
     tables: Vec<Arc<Allocation>>,
@@ -32,6 +35,7 @@ pub(super) struct LaunchKernel {
     group_size: usize,
     device_local_memory: usize,
     pub(super) uses_extended_local_memory: bool,
+    pub(super) has_register_limit: bool,
     grid: Groups,
     /// The most items that the kernel's indices reach.
     pub(super) most_items: usize,
@@ -132,8 +136,16 @@ impl LaunchKernel {
         };
 
         limits.check_parameter_bytes(parameter_bytes + 8 * usize::from(grid.has_counters()))?;
-        let (kernel, build) =
-            device.kernel(&text, "run").map_err(|error| with_callers_lines(error, &text))?;
+        launch.check_sums(&plan.schedule, &plan.budget)?;
+        let obtain = |options| {
+            let obtained = device.kernel_with(&text, "run", options);
+            obtained.map_err(|error| with_callers_lines(error, &text))
+        };
+        let mut register_limit = launch.register_limit(&plan.schedule, &plan.budget);
+        let (mut kernel, mut build) = obtain(register_limit.clone())?;
+        if register_limit.take_if(|_| kernel.private_memory() > MOST_SPILLED_BYTES).is_some() {
+            (kernel, build) = obtain(None)?;
+        }
         let tables = listing
             .tables
             .iter()
@@ -151,6 +163,7 @@ impl LaunchKernel {
             group_size,
             device_local_memory: local_memory_room(device, limits),
             uses_extended_local_memory: local_bytes > device.limits().local_memory,
+            has_register_limit: register_limit.is_some(),
             grid,
             most_items: most_items.max(1),
             iteration: passes[0].iteration,

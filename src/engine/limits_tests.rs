@@ -174,3 +174,19 @@ fn more_arguments_than_the_device_takes_are_refused() {
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert!(error.to_string().contains("144 bytes of arguments"), "{error}");
 }
+
+#[test]
+fn a_sum_of_very_many_terms_is_whole_or_refused() {
+    let device = device();
+    for terms in [1000, 600_000] {
+        let row = Pipeline::<f32>::builder([terms]).input::<f32>();
+        let total = row.multiply_matrix(0, [vec![1.0; terms]]);
+        if device.limits().cuts_loops_short() && terms > 65535 {
+            let error = total.build(&device).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Unsupported);
+            assert!(error.to_string().contains("600000 terms"), "{error}");
+        } else {
+            assert_eq!(run::<f32>(&device, &total, &vec![1.0; terms]), [terms as f32]);
+        }
+    }
+}

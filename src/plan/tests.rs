@@ -338,3 +338,27 @@ fn only_large_relays_on_a_known_chip_get_cache_hints() {
     assert_eq!(hints(&[256, 256], &h100()), 0);
     assert_eq!(hints(&[1024, 1024], &Limits::of(&known::rocm_rx_6800())), 0);
 }
+
+#[test]
+fn a_register_limit_keeps_the_expected_groups() {
+    let limit = |len: usize, launch: &str, limits: &Limits| {
+        let record = format!("clspectra tuning 1\naxis {len}\nlaunch {launch}\n");
+        let plan = Plan::from_record(&complex(Precision::Single, &[len]), limits, &record).unwrap();
+        plan.launches[0].register_limit(&plan.schedule, &plan.budget)
+    };
+    let (light, heavy) = ("16 0 0 0 1 256 0", "32 0 0 0 1 128 0");
+    assert!(limit(4096, light, &h100()).unwrap().contains("=64 "));
+    assert!(limit(4096, heavy, &h100()).unwrap().contains("=128 "));
+    assert_eq!(limit(4096, heavy, &Limits { portable: true, ..h100() }), None);
+    assert_eq!(limit(8192, "16 0 0 0 1 512 0", &h100()), None, "the group is too large");
+    assert_eq!(limit(1021, "16 0 0 0 1 128 0", &h100()), None, "it keeps twiddles too");
+}
+
+#[test]
+fn zink_exchanges_even_small_tiles_in_parts() {
+    let in_parts = |limits: &Limits| {
+        let plan = Plan::new(&complex(Precision::Double, &[256]), limits).unwrap();
+        plan.launches[0].geometries[0].in_parts
+    };
+    assert_eq!([Limits::of(&known::zink_h100()), h100()].each_ref().map(in_parts), [true, false]);
+}

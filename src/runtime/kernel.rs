@@ -1,6 +1,6 @@
 //! Compiled kernels, their arguments, and launches.
 
-use std::ffi::CStr;
+use std::ffi::CString;
 use std::fmt;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -20,7 +20,7 @@ use crate::plan::hardware::MOST_LAUNCH_ITEMS;
 use crate::room::check_host_room;
 
 /// No fast-math flags: they cost up to three digits.
-const OPTIONS: &CStr = c"-cl-std=CL1.2";
+const STANDARD: &str = "-cl-std=CL1.2";
 
 /// PoCL 5 fails a build without naming an error if another process builds the same source meanwhile.
 const MOST_ATTEMPTS: usize = 3;
@@ -42,6 +42,27 @@ pub(crate) struct Kernel {
     private_memory: usize,
     /// Some drivers finish compiling at the first launch.
     was_launched: AtomicBool,
+}
+
+/// All that a kernel is made from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Recipe {
+    source: String,
+    name: String,
+    /// Build options beside the standard.
+    options: Option<String>,
+}
+
+impl Recipe {
+    fn build(&self, program: &cl::Program, device: cl::DeviceId, more: Option<&str>) -> Result<()> {
+        let options =
+            Vec::from_iter([Some(STANDARD), self.options.as_deref(), more].into_iter().flatten());
+        program.build(device, &CString::new(options.join(" ")).unwrap_or_default())
+    }
+
+    fn binary_key(&self) -> [&str; 4] {
+        ["program", STANDARD, self.options.as_deref().unwrap_or_default(), &self.source]
+    }
 }
 
 /// How a kernel was obtained.
@@ -117,13 +138,12 @@ impl Kernel {
         })
     }
 
-    fn obtain(settings: &Settings, source: &str, name: &str) -> Result<(Arc<Self>, Origin)> {
+    fn obtain(settings: &Settings, recipe: &Recipe) -> Result<(Arc<Self>, Origin)> {
         let mut origin = Origin::Memory;
-        let key = (source.to_owned(), name.to_owned());
-        let kernel = settings.context.kernels.get_or_make(key, || {
+        let kernel = settings.context.kernels.get_or_make(recipe.clone(), || {
             origin = Origin::DiskCache;
             check_room_to_compile(ROOM_FOR_KERNEL)?;
-            if let Some(kernel) = with_deep_stack(|| Self::load(settings, source, name)) {
+            if let Some(kernel) = with_deep_stack(|| Self::load(settings, recipe)) {
                 return Ok((kernel, 0));
             }
             origin = Origin::Compiled;
@@ -131,33 +151,33 @@ impl Kernel {
             if !has_compiled.load(Relaxed) {
                 check_room_to_compile(ROOM_TO_START)?;
             }
-            let kernel = with_deep_stack(|| Self::compile(settings, source, name))?;
+            let kernel = with_deep_stack(|| Self::compile(settings, recipe))?;
             has_compiled.store(true, Relaxed);
             Ok((kernel, 0))
         })?;
         Ok((kernel, origin))
     }
 
-    fn load(settings: &Settings, source: &str, name: &str) -> Option<Self> {
-        let binary = settings.disk.load(&binary_key(source))?;
+    fn load(settings: &Settings, recipe: &Recipe) -> Option<Self> {
+        let (binary, name) = (settings.disk.load(&recipe.binary_key())?, &recipe.name);
         let (context, device) = (&settings.context.raw, settings.context.info.id);
         let attempt = || {
             // SAFETY: the checksum covers the binary, its source, the device and the driver.
             let program = unsafe { cl::Program::from_binary(context, device, &binary) }?;
-            program.build(device, OPTIONS)?;
+            recipe.build(&program, device, None)?;
             Self::new(settings, &program, name)
         };
         attempt().inspect_err(|error| log::debug!("cached binary of {name} refused: {error}")).ok()
     }
 
-    fn compile(settings: &Settings, source: &str, name: &str) -> Result<Self> {
-        let info = &settings.context.info;
+    fn compile(settings: &Settings, recipe: &Recipe) -> Result<Self> {
+        let (info, Recipe { source, name, .. }) = (&settings.context.info, recipe);
         let verbose =
-            info.limits.verbose_build_options().filter(|_| log::log_enabled!(log::Level::Debug));
+            info.limits.verbose_build_option().filter(|_| log::log_enabled!(log::Level::Debug));
         let mut attempts = 1..MOST_ATTEMPTS;
         let (program, built, log) = loop {
             let program = cl::Program::from_source(&settings.context.raw, source)?;
-            let built = program.build(info.id, verbose.unwrap_or(OPTIONS));
+            let built = recipe.build(&program, info.id, verbose);
             let log = program.build_log(info.id);
             if built.is_ok() || log.contains("error") || attempts.next().is_none() {
                 break (program, built, log);
@@ -178,7 +198,7 @@ impl Kernel {
         if settings.disk.is_on() && check_host_room::<u8>(info.limits.room_for_binary()).is_ok() {
             match program.binary(info.id) {
                 Ok(binary) if !binary.is_empty() => {
-                    settings.disk.store(&binary_key(source), &binary)
+                    settings.disk.store(&recipe.binary_key(), &binary)
                 }
                 _ => log::debug!("the driver gave no binary of {name}"),
             }
@@ -204,20 +224,27 @@ fn check_room_to_compile(bytes: usize) -> Result<()> {
     })
 }
 
-fn binary_key(source: &str) -> [&str; 3] {
-    ["program", OPTIONS.to_str().unwrap_or_default(), source]
-}
-
 impl Device {
     /// The kernel `name` of `source`: from memory, from disk, or compiled. Threads compile
     /// different sources at the same time.
     pub(crate) fn kernel(&self, source: &str, name: &str) -> Result<(Arc<Kernel>, Build)> {
-        let (key, start) = ((source.to_owned(), name.to_owned()), Instant::now());
-        let (kernel, origin) = match self.settings().context.kernels.get(&key) {
+        self.kernel_with(source, name, None)
+    }
+
+    /// The same with further build `options`.
+    pub(crate) fn kernel_with(
+        &self,
+        source: &str,
+        name: &str,
+        options: Option<String>,
+    ) -> Result<(Arc<Kernel>, Build)> {
+        let (recipe, start) =
+            (Recipe { source: source.into(), name: name.into(), options }, Instant::now());
+        let (kernel, origin) = match self.settings().context.kernels.get(&recipe) {
             Some(kernel) => (kernel, Origin::Memory),
             None => {
                 let settings = self.queue().settings().clone();
-                interrupt::leaving_behind(move || Kernel::obtain(&settings, &key.0, &key.1))?
+                interrupt::leaving_behind(move || Kernel::obtain(&settings, &recipe))?
             }
         };
         let build = Build { time: start.elapsed(), origin };

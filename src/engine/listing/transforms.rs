@@ -128,6 +128,7 @@ impl Lister<'_> {
                 joined([field(0), field(1), if terms.have_gaps { field(2) } else { "1".into() }])
             }
         };
-        format!("{band}, {}, {stride}", self.place(Verb::Multiply, &terms.weights, holding))
+        let weights = self.place(Verb::Multiply, &terms.weights, holding);
+        format!("{band}, {}, {weights}, {stride}", terms.at_once())
     }
 }

@@ -53,6 +53,13 @@ impl Limits {
         (self.nvidia_version()? == (9, 0)).then_some(self.profile.cache_bytes)
     }
 
+    /// The build options that limit a pass's kernel to so many registers. That has been timed on one
+    /// architecture.
+    pub(crate) fn options_for_at_most(&self, registers: usize) -> Option<String> {
+        (self.nvidia_version()? == (9, 0))
+            .then(|| format!("-cl-nv-maxrregcount={registers} -DLIMITED_REGISTERS"))
+    }
+
     /// Where passes run with a line in each of a CPU's vector lanes, the private memory that a
     /// work-item may have. OpenCL reports no such limit, so only known runtimes have one.
     pub(crate) fn vector_lanes_memory(&self) -> Option<usize> {

@@ -1,7 +1,5 @@
 //! Drivers' faults and habits. Unlike capabilities, they hold for `portable` limits too.
 
-use std::ffi::CStr;
-
 use super::Limits;
 use super::driver::Driver;
 
@@ -63,6 +61,11 @@ impl Limits {
         !self.is_gpu && self.driver.is_rusticl()
     }
 
+    /// Zink moves a vector in local memory one number at a time, so whole points collide in the banks.
+    pub(crate) fn needs_exchanges_in_parts(&self) -> bool {
+        self.driver == Driver::Zink
+    }
+
     /// Under zink, queues that work at once now and then crash, or leave wrong data.
     pub(crate) fn queues_race(&self) -> bool {
         self.driver == Driver::Zink
@@ -79,8 +82,8 @@ impl Limits {
         matches!(self.driver, Driver::Nvidia(Some(version)) if version >= (8, 0))
     }
 
-    /// Build options with which the compiler logs registers and spills, and makes the same binary.
-    pub(crate) fn verbose_build_options(&self) -> Option<&'static CStr> {
-        matches!(self.driver, Driver::Nvidia(_)).then_some(c"-cl-std=CL1.2 -cl-nv-verbose")
+    /// The build option with which the compiler logs registers and spills, and makes the same binary.
+    pub(crate) fn verbose_build_option(&self) -> Option<&'static str> {
+        matches!(self.driver, Driver::Nvidia(_)).then_some("-cl-nv-verbose")
     }
 }

@@ -48,7 +48,7 @@ fn only_nvidias_own_driver_gets_its_exemptions() {
             limits.honours_required_group_size(),
             limits.orders_groups(),
             limits.merges_increments(),
-            limits.verbose_build_options().is_some(),
+            limits.verbose_build_option().is_some(),
             !limits.needs_flush(),
         ];
         assert_eq!(exemptions, [is_own; 6], "{}", answers.platform);

@@ -100,6 +100,13 @@ impl Pass {
         self.loops.first().copied().unwrap_or(BATCH)
     }
 
+    /// The most terms that go into one point, in all its sums together.
+    pub(crate) fn most_terms(&self) -> usize {
+        let of_step = |step: &Step| if let Step::Sum { terms, .. } = step { terms.most } else { 0 };
+        let loaded = self.load.sum.as_ref().map_or(0, |(terms, _)| terms.most);
+        loaded + self.steps.iter().map(of_step).sum::<usize>()
+    }
+
     /// Every place in memory that the pass touches, with what it does there.
     pub(crate) fn places(&self) -> impl Iterator<Item = (Verb, &Place)> {
         let sums = self.load.sum.iter().flat_map(|(terms, _)| terms.places());
@@ -267,6 +274,13 @@ impl Terms {
     /// Whether its results can differ in their terms by more than an exchange costs.
     pub(crate) fn has_long_bands(&self) -> bool {
         self.bands.is_some() && self.most >= 8
+    }
+
+    /// How many weights a result fetches together. More would outgrow the registers, and in a band
+    /// would often lie beyond its end.
+    pub(crate) fn at_once(&self) -> usize {
+        let for_registers = 64 / self.weights.format.size().max(8);
+        self.most.clamp(1, if self.bands.is_some() { 6 } else { for_registers })
     }
 
     /// A guess at how many a result takes on average.

@@ -58,11 +58,12 @@ pub(crate) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
             let [whole, halved] =
                 [false, true].map(|in_parts| arrangement.local_bytes(budget.point_bytes, in_parts));
             let room = budget.local_bytes();
+            let is_forced = whole > 0 && budget.limits.needs_exchanges_in_parts();
             let fits = |&in_parts: &bool| {
                 if in_parts {
-                    halved <= room && whole > room.min(LEAST_BYTES_IN_PARTS)
+                    halved <= room && (is_forced || whole > room.min(LEAST_BYTES_IN_PARTS))
                 } else {
-                    whole <= room
+                    whole <= room && !is_forced
                 }
             };
             for group_size in group_sizes(&arrangement, budget) {

@@ -130,6 +130,7 @@ impl Demand {
         let (coefficients, deals) = (&budget.coefficients, &arrangement.deals);
         let footprint = Footprint::new(budget, pass, arrangement, group_size, in_parts);
         let exchange = EXCHANGE_WORK + if in_parts { coefficients.in_parts } else { 0.0 };
+        let parts = if in_parts { 2.0 } else { 1.0 };
         let (mut issued, mut longest, mut port_accesses, mut waits) = (0.0, 0.0, 0.0, 1.0);
         for (deal, work) in deals.iter().zip(work) {
             let (butterflies, wave) = (deal.butterflies(), budget.tuning.wave);
@@ -139,7 +140,8 @@ impl Demand {
             let instructions = work.instructions + exchange * work.exchanges;
             issued += instructions * points;
             longest += instructions * most;
-            waits += work.weights * most / WEIGHTS_AT_ONCE;
+            // Each part loads the weights again.
+            waits += parts * work.weights * most / WEIGHTS_AT_ONCE;
             port_accesses += (2.0 * work.exchanges + coefficients.port * work.sides) * points;
         }
         let exchanges: f64 = work.iter().map(|work| work.exchanges).sum();
@@ -152,7 +154,7 @@ impl Demand {
             longest,
             port_bytes: port_accesses * budget.point_bytes as f64,
             in_parts,
-            barriers: exchanges * if in_parts { 2.0 } else { 1.0 },
+            barriers: exchanges * parts,
             waits,
             groups_per_item: pass.lines_per_item().div_ceil(lanes),
         }

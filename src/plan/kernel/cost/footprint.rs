@@ -12,6 +12,10 @@ const REGISTER_STEP_BYTES: usize = 32;
 /// A compute unit has so many parts, each with its own waves and their registers.
 pub(super) const PARTS_OF_A_UNIT: usize = 4;
 const MOST_RESIDENT_GROUPS: usize = 32;
+/// A compiler is never limited to more than so many registers, or in a larger group, which could not
+/// start if it went beyond the limit.
+const LOOSEST_REGISTER_LIMIT: usize = 128;
+const MOST_LIMITED_ITEMS: usize = 256;
 
 /// What one group of a kernel takes of a compute unit.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +24,8 @@ pub(crate) struct Footprint {
     pub(super) items: usize,
     /// What a work-item keeps in registers for its points.
     pub(super) data_bytes: usize,
+    /// Whether that is more than the points themselves.
+    is_estimate: bool,
     pub(super) local_bytes: usize,
 }
 
@@ -34,49 +40,59 @@ impl Footprint {
         // Compilers keep most of a transform's twiddles for a second one.
         let is_transform = |step: &&Step| matches!(step, Step::Transform { .. });
         let repeats = pass.steps.iter().filter(is_transform).count() > pass.tile.len();
-        let held = arrangement.registers(group_size) as f64 * if repeats { 5.0 / 3.0 } else { 1.0 };
-        // Mirror images wait for their second parts, or else are fetched well ahead of a stage.
-        let mirrors = arrangement.moves.iter().enumerate().map(|(at, step)| {
-            let (Move::Mirror(_, exchange)
-            | Move::Exchange(
-                exchange @ Exchange {
-                    gather: Some((_, Gather::Tangle(_) | Gather::Untangle(_))),
-                    ..
-                },
-            )) = step
-            else {
-                return 0.0;
-            };
+        let held = arrangement.registers(group_size);
+        let beside = |(at, step): (usize, &Move)| {
             let goes_on = arrangement.moves[at..].iter().any(|it| matches!(it, Move::Stage { .. }));
-            let deal = &arrangement.deals[exchange.to];
-            let share = if in_parts {
-                1.0
-            } else if goes_on {
-                0.5
-            } else {
-                0.0
+            let (exchange, share) = match step {
+                // The first parts of mirror images and of sums wait for the second.
+                Move::Mirror(_, exchange)
+                | Move::Exchange(
+                    exchange @ Exchange {
+                        gather:
+                            Some((_, Gather::Tangle(_) | Gather::Untangle(_) | Gather::Sum { .. })),
+                        ..
+                    },
+                ) if in_parts => (exchange, 0.5),
+                // A cosine transform's factors are fetched well ahead of a stage.
+                Move::Mirror(_, exchange) if goes_on => (exchange, 0.25),
+                _ => return 0.0,
             };
+            let deal = &arrangement.deals[exchange.to];
             share * (deal.rounds(group_size) * deal.radix) as f64
-        });
-        let points = held + mirrors.fold(0.0, f64::max);
+        };
+        let beside = arrangement.moves.iter().enumerate().map(beside).fold(0.0, f64::max);
+        let points = held as f64 * if repeats { 5.0 / 3.0 } else { 1.0 } + beside;
         Self {
             items: group_size.next_multiple_of(budget.tuning.wave),
             data_bytes: (points * budget.point_bytes as f64) as usize,
+            is_estimate: points > held as f64,
             local_bytes: arrangement.local_bytes(budget.point_bytes, in_parts),
         }
     }
 
     /// Of a kernel that runs both.
     pub(crate) fn or(self, other: Self) -> Self {
-        let data_bytes = self.data_bytes.max(other.data_bytes);
-        Self { data_bytes, local_bytes: self.local_bytes.max(other.local_bytes), ..self }
+        let larger = if other.data_bytes > self.data_bytes { other } else { self };
+        Self { local_bytes: self.local_bytes.max(other.local_bytes), ..larger }
+    }
+
+    /// The most registers with which the expected groups still fit, if a compiler that knows them does
+    /// better. Left alone, it may take a few too many, or leave some unused.
+    pub(crate) fn register_limit(&self, budget: &Budget) -> Option<usize> {
+        // Between these sizes, a limit lost as much as it gained.
+        let leeway = match self.data_bytes {
+            _ if self.is_estimate || self.items > MOST_LIMITED_ITEMS => return None,
+            112..=144 => 1.0,
+            240..=288 => 1.1,
+            _ => return None,
+        };
+        let items = self.resident_with(leeway, budget) * self.items;
+        Some(register_bytes_each(items, budget) / 4).filter(|&it| it <= LOOSEST_REGISTER_LIMIT)
     }
 
     /// How much longer arithmetic takes if the group's size leaves too few registers.
     pub(super) fn spills(&self, budget: &Budget) -> f64 {
-        let items = self.items.next_multiple_of(PARTS_OF_A_UNIT * budget.tuning.wave);
-        let most = (budget.tuning.unit_register_bytes / items).min(MOST_REGISTER_BYTES);
-        let most = (most - most % REGISTER_STEP_BYTES).max(1);
+        let most = register_bytes_each(self.items, budget).max(1);
         let wanted = self.data_bytes + OTHER_REGISTER_BYTES;
         1.0 + budget.coefficients.spills * (wanted as f64 / most as f64 - 1.0).max(0.0)
     }
@@ -102,4 +118,11 @@ impl Footprint {
         let local_bytes = self.local_bytes * 33 / 32 + RESERVED_PER_GROUP;
         by_items.min(tuning.unit_local_bytes / local_bytes).clamp(1, MOST_RESIDENT_GROUPS)
     }
+}
+
+/// The most that each of so many work-items on one compute unit can have.
+fn register_bytes_each(items: usize, budget: &Budget) -> usize {
+    let items = items.next_multiple_of(PARTS_OF_A_UNIT * budget.tuning.wave);
+    let most = (budget.tuning.unit_register_bytes / items).min(MOST_REGISTER_BYTES);
+    most - most % REGISTER_STEP_BYTES
 }

@@ -10,6 +10,7 @@ mod throughput;
 mod traffic;
 
 pub(crate) use demand::{Demand, work_per_deal};
+pub(crate) use footprint::Footprint;
 pub(crate) use latency::{chain_cost, lone_relay_cost};
 pub(crate) use throughput::{Shared, cost_through_cache};
 pub(crate) use traffic::CACHE_LINE;
