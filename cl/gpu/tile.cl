@@ -9,7 +9,8 @@
 //   VOLATILE_LOCAL_READS    whether the compiler would move plain local loads across barriers, as PoCL 7 does
 //   LIMITED_REGISTERS       defined by the build options that limit a work-item's registers
 
-// NVIDIA's compiler ignores that limit in a kernel that states its group size, so there it learns from the item's number.
+// NVIDIA's compiler ignores that limit in a kernel that states its group size. `min` changes no number,
+// but tells it their range instead, so that it still drops the loads of padding.
 #ifdef LIMITED_REGISTERS
 #define GROUP_KERNEL kernel
 #define ITEM_IN_GROUP min((uint)get_local_id(0), GROUP_SIZE - 1u)

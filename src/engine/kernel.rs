@@ -18,7 +18,7 @@ use crate::plan::launch::Launch;
 use crate::plan::launch::blocks::MOST_BLOCKS;
 use crate::plan::{Limits, Plan};
 use crate::room::host_vec;
-use crate::runtime::{Allocation, Arg, Build, Kernel};
+use crate::runtime::{Allocation, Arg, Build, Kernel, Origin};
 use crate::{Complex32, Complex64, Device, Queue};
 
 /// A kernel that spills more under the limit on registers is faster without it.
@@ -136,15 +136,19 @@ impl LaunchKernel {
         };
 
         limits.check_parameter_bytes(parameter_bytes + 8 * usize::from(grid.has_counters()))?;
-        launch.check_sums(&plan.schedule, &plan.budget)?;
         let obtain = |options| {
             let obtained = device.kernel_with(&text, "run", options);
             obtained.map_err(|error| with_callers_lines(error, &text))
         };
-        let mut register_limit = launch.register_limit(&plan.schedule, &plan.budget);
-        let (mut kernel, mut build) = obtain(register_limit.clone())?;
-        if register_limit.take_if(|_| kernel.private_memory() > MOST_SPILLED_BYTES).is_some() {
-            (kernel, build) = obtain(None)?;
+        let options = launch.limiting_options(&plan.schedule, &plan.budget);
+        let mut has_register_limit = options.is_some();
+        let (mut kernel, mut build) = obtain(options)?;
+        if has_register_limit && kernel.private_memory() > MOST_SPILLED_BYTES {
+            let (unlimited, second) = obtain(None)?;
+            (kernel, has_register_limit) = (unlimited, false);
+            if second.origin == Origin::Compiled {
+                build = second;
+            }
         }
         let tables = listing
             .tables
@@ -163,7 +167,7 @@ impl LaunchKernel {
             group_size,
             device_local_memory: local_memory_room(device, limits),
             uses_extended_local_memory: local_bytes > device.limits().local_memory,
-            has_register_limit: register_limit.is_some(),
+            has_register_limit,
             grid,
             most_items: most_items.max(1),
             iteration: passes[0].iteration,

@@ -178,15 +178,16 @@ fn more_arguments_than_the_device_takes_are_refused() {
 #[test]
 fn a_sum_of_very_many_terms_is_whole_or_refused() {
     let device = device();
-    for terms in [1000, 600_000] {
+    let most = device.limits().most_terms_in_work_item();
+    for (terms, rows) in [(2048, 64), (16_383, 2), (600_000, 1)] {
         let row = Pipeline::<f32>::builder([terms]).input::<f32>();
-        let total = row.multiply_matrix(0, [vec![1.0; terms]]);
-        if device.limits().cuts_loops_short() && terms > 65535 {
-            let error = total.build(&device).unwrap_err();
+        let totals = row.multiply_matrix(0, vec![vec![1.0; terms]; rows]);
+        if most.is_some_and(|most| terms > most) {
+            let error = totals.build(&device).unwrap_err();
             assert_eq!(error.kind(), ErrorKind::Unsupported);
-            assert!(error.to_string().contains("600000 terms"), "{error}");
+            assert!(error.to_string().contains("too many terms"), "{error}");
         } else {
-            assert_eq!(run::<f32>(&device, &total, &vec![1.0; terms]), [terms as f32]);
+            assert_eq!(run::<f32>(&device, &totals, &vec![1.0; terms]), vec![terms as f32; rows]);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use super::Limits;
 use super::budget::{Budget, LEAST_LOCAL_MEMORY};
-use super::ir::request::Request;
+use super::ir::request::{Operation, Request};
 use super::kernel::cpu::VectorTile;
 use super::launch::{Launch, cheapest, launch_options};
 use super::schedule::Schedule;
@@ -118,6 +118,7 @@ pub(crate) fn schedules(request: &Request, budget: &Budget) -> impl Iterator<Ite
 /// Names the first stage of planning that found nothing.
 pub(super) fn why_none_fits(request: &Request, budget: &Budget, has_schedules: bool) -> Error {
     let Budget { tile_points, group_size, limits, .. } = budget;
+    let has_sums = request.operations.iter().any(|it| matches!(it, Operation::SumAlong(_)));
     let message = if ranked_splits(request, budget).is_empty() {
         format!(
             "the transforms of the shape {:?} cannot be split into parts of the {tile_points} points \
@@ -127,6 +128,11 @@ pub(super) fn why_none_fits(request: &Request, budget: &Budget, has_schedules: b
     } else if !has_schedules {
         "the loop's iterations do not settle into passes that recur: run one iteration in each call"
             .to_owned()
+    } else if let Some(most) = limits.most_terms_in_work_item().filter(|_| has_sums) {
+        format!(
+            "a product with a matrix has too many terms for Mesa's CPU driver, where a work-item \
+             can add up {most}: use another driver, such as PoCL"
+        )
     } else {
         format!(
             "no kernel for the shape {:?} fits groups of {group_size} with {} bytes of local memory",

@@ -344,7 +344,7 @@ fn a_register_limit_keeps_the_expected_groups() {
     let limit = |len: usize, launch: &str, limits: &Limits| {
         let record = format!("clspectra tuning 1\naxis {len}\nlaunch {launch}\n");
         let plan = Plan::from_record(&complex(Precision::Single, &[len]), limits, &record).unwrap();
-        plan.launches[0].register_limit(&plan.schedule, &plan.budget)
+        plan.launches[0].limiting_options(&plan.schedule, &plan.budget)
     };
     let (light, heavy) = ("16 0 0 0 1 256 0", "32 0 0 0 1 128 0");
     assert!(limit(4096, light, &h100()).unwrap().contains("=64 "));

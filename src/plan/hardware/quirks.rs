@@ -61,6 +61,11 @@ impl Limits {
         !self.is_gpu && self.driver.is_rusticl()
     }
 
+    /// That is a quarter of those turns, since a sum has two loops, and can run once for each part.
+    pub(crate) fn most_terms_in_work_item(&self) -> Option<usize> {
+        self.cuts_loops_short().then_some(65535 / 4)
+    }
+
     /// Zink moves a vector in local memory one number at a time, so whole points collide in the banks.
     pub(crate) fn needs_exchanges_in_parts(&self) -> bool {
         self.driver == Driver::Zink

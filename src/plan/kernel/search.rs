@@ -21,6 +21,7 @@ impl Geometry {
             arrangement.deals.iter().all(|deal| deal.points() <= budget.tile_points)
                 && arrangement.local_bytes(budget.point_bytes, self.in_parts)
                     <= budget.local_bytes()
+                && sums_finish(pass, &arrangement, self.group_size, budget)
         }
     }
 
@@ -58,7 +59,7 @@ pub(crate) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
             let [whole, halved] =
                 [false, true].map(|in_parts| arrangement.local_bytes(budget.point_bytes, in_parts));
             let room = budget.local_bytes();
-            let is_forced = whole > 0 && budget.limits.needs_exchanges_in_parts();
+            let is_forced = budget.limits.needs_exchanges_in_parts();
             let fits = |&in_parts: &bool| {
                 if in_parts {
                     halved <= room && (is_forced || whole > room.min(LEAST_BYTES_IN_PARTS))
@@ -66,7 +67,8 @@ pub(crate) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
                     whole <= room && !is_forced
                 }
             };
-            for group_size in group_sizes(&arrangement, budget) {
+            let sizes = group_sizes(&arrangement, budget).into_iter();
+            for group_size in sizes.filter(|&size| sums_finish(pass, &arrangement, size, budget)) {
                 for in_parts in [false, true].into_iter().filter(fits) {
                     let geometry = Geometry { dealing, lanes, group_size, in_parts };
                     let demand = Demand::new(budget, pass, &arrangement, geometry, traffic, &work);
@@ -79,6 +81,12 @@ pub(crate) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
     }
     rated.sort_by(|a, b| a.cost.total_cmp(&b.cost));
     rated
+}
+
+/// Whether the driver lets a work-item's loops run until it has added up all its terms.
+fn sums_finish(pass: &Pass, arrangement: &Arrangement, group_size: usize, budget: &Budget) -> bool {
+    let terms = || pass.most_terms().saturating_mul(arrangement.registers(group_size));
+    budget.limits.most_terms_in_work_item().is_none_or(|most| terms() <= most)
 }
 
 /// Lanes whose traffic alone costs so many times the best geometry are not worth rating.

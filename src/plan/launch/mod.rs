@@ -2,7 +2,6 @@
 
 pub(crate) mod blocks;
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::plan::budget::Budget;
 use crate::plan::ir::pass::{Loop, Pass, Source};
 use crate::plan::ir::request::Request;
@@ -13,9 +12,6 @@ use crate::plan::kernel::geometry::Geometry;
 use crate::plan::kernel::search::{Rated, ranked_geometries};
 use crate::plan::schedule::Schedule;
 use blocks::Blocks;
-
-/// A quarter of 65535 turns, since a sum can have two loops, and run once for each part.
-const MOST_TERMS_IN_SHORT_LOOPS: usize = 16383;
 
 /// One kernel: a pass, two that take blocks through the cache, or the two of a cycle as a chain.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,29 +47,10 @@ impl Launch {
     }
 
     /// The build options that limit the kernel's registers, if it gains by that and the driver has any.
-    pub(crate) fn register_limit(&self, schedule: &Schedule, budget: &Budget) -> Option<String> {
+    pub(crate) fn limiting_options(&self, schedule: &Schedule, budget: &Budget) -> Option<String> {
         let footprint = self.footprints(schedule, budget).reduce(Footprint::or)?;
         let registers = footprint.register_limit(budget).filter(|_| budget.fills_gpu())?;
         budget.limits.options_for_at_most(registers)
-    }
-
-    /// Fails if the driver would end a work-item's loops before it has added up all its terms.
-    pub(crate) fn check_sums(&self, schedule: &Schedule, budget: &Budget) -> Result<()> {
-        if !budget.limits.cuts_loops_short() {
-            return Ok(());
-        }
-        for (pass, geometry) in schedule.passes[self.passes()].iter().zip(&self.geometries) {
-            let (terms, points) =
-                (pass.most_terms(), geometry.arrange(pass).registers(geometry.group_size));
-            if terms.saturating_mul(points) > MOST_TERMS_IN_SHORT_LOOPS {
-                let message = format!(
-                    "sums of {terms} terms are too long for Mesa's CPU driver, which cuts loops short: \
-                     use another driver, such as PoCL"
-                );
-                return Err(Error::new(ErrorKind::Unsupported, message));
-            }
-        }
-        Ok(())
     }
 
     fn footprints(&self, schedule: &Schedule, budget: &Budget) -> impl Iterator<Item = Footprint> {

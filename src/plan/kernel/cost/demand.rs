@@ -13,7 +13,7 @@ use crate::plan::lower::lengths::butterfly_work;
 const EXCHANGE_WORK: f64 = 2.0;
 /// For each term of a sum: two reads and a complex product.
 const TERM_WORK: f64 = 6.0;
-/// A work-item has about so many of a matrix's weights under way at a time.
+/// A work-item has about so many of a matrix's weights under way, for all its points.
 const WEIGHTS_AT_ONCE: f64 = 8.0;
 
 /// What is done to each point while it is in one deal, or on its way there.
@@ -26,6 +26,8 @@ pub(crate) struct Work {
     sides: f64,
     /// Those that a sum loads beyond a plain product's one, if they outgrow the unit's own cache.
     weights: f64,
+    /// Those of them that the second part of an exchange loads again.
+    weights_again: f64,
 }
 
 pub(crate) fn work_per_deal(budget: &Budget, pass: &Pass, arrangement: &Arrangement) -> Vec<Work> {
@@ -87,6 +89,9 @@ pub(crate) fn work_per_deal(budget: &Budget, pass: &Pass, arrangement: &Arrangem
                 Some((_, Gather::Sum { step, .. })) => match &pass.steps[step] {
                     Step::Sum { terms, .. } => {
                         work[exchange.to].weights += far_weights(terms);
+                        if !terms.are_real {
+                            work[exchange.to].weights_again += far_weights(terms);
+                        }
                         (exchange.to, TERM_WORK * terms.usual() as f64)
                     }
                     _ => continue,
@@ -130,7 +135,6 @@ impl Demand {
         let (coefficients, deals) = (&budget.coefficients, &arrangement.deals);
         let footprint = Footprint::new(budget, pass, arrangement, group_size, in_parts);
         let exchange = EXCHANGE_WORK + if in_parts { coefficients.in_parts } else { 0.0 };
-        let parts = if in_parts { 2.0 } else { 1.0 };
         let (mut issued, mut longest, mut port_accesses, mut waits) = (0.0, 0.0, 0.0, 1.0);
         for (deal, work) in deals.iter().zip(work) {
             let (butterflies, wave) = (deal.butterflies(), budget.tuning.wave);
@@ -140,8 +144,8 @@ impl Demand {
             let instructions = work.instructions + exchange * work.exchanges;
             issued += instructions * points;
             longest += instructions * most;
-            // Each part loads the weights again.
-            waits += parts * work.weights * most / WEIGHTS_AT_ONCE;
+            let weights = work.weights + if in_parts { work.weights_again } else { 0.0 };
+            waits += weights * most / WEIGHTS_AT_ONCE;
             port_accesses += (2.0 * work.exchanges + coefficients.port * work.sides) * points;
         }
         let exchanges: f64 = work.iter().map(|work| work.exchanges).sum();
@@ -154,7 +158,7 @@ impl Demand {
             longest,
             port_bytes: port_accesses * budget.point_bytes as f64,
             in_parts,
-            barriers: exchanges * parts,
+            barriers: exchanges * if in_parts { 2.0 } else { 1.0 },
             waits,
             groups_per_item: pass.lines_per_item().div_ceil(lanes),
         }

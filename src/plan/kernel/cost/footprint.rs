@@ -12,9 +12,10 @@ const REGISTER_STEP_BYTES: usize = 32;
 /// A compute unit has so many parts, each with its own waves and their registers.
 pub(super) const PARTS_OF_A_UNIT: usize = 4;
 const MOST_RESIDENT_GROUPS: usize = 32;
-/// A compiler is never limited to more than so many registers, or in a larger group, which could not
-/// start if it went beyond the limit.
+/// A limit of more registers only tempts the compiler to take them.
 const LOOSEST_REGISTER_LIMIT: usize = 128;
+/// A limited kernel does not state its group size, and only groups up to this one start whatever
+/// registers it takes.
 const MOST_LIMITED_ITEMS: usize = 256;
 
 /// What one group of a kernel takes of a compute unit.
@@ -41,27 +42,13 @@ impl Footprint {
         let is_transform = |step: &&Step| matches!(step, Step::Transform { .. });
         let repeats = pass.steps.iter().filter(is_transform).count() > pass.tile.len();
         let held = arrangement.registers(group_size);
-        let beside = |(at, step): (usize, &Move)| {
-            let goes_on = arrangement.moves[at..].iter().any(|it| matches!(it, Move::Stage { .. }));
-            let (exchange, share) = match step {
-                // The first parts of mirror images and of sums wait for the second.
-                Move::Mirror(_, exchange)
-                | Move::Exchange(
-                    exchange @ Exchange {
-                        gather:
-                            Some((_, Gather::Tangle(_) | Gather::Untangle(_) | Gather::Sum { .. })),
-                        ..
-                    },
-                ) if in_parts => (exchange, 0.5),
-                // A cosine transform's factors are fetched well ahead of a stage.
-                Move::Mirror(_, exchange) if goes_on => (exchange, 0.25),
-                _ => return 0.0,
-            };
+        let beside = (0..arrangement.moves.len()).filter_map(|at| {
+            let (exchange, share) = kept_beside_points(pass, &arrangement.moves[at..], in_parts)?;
             let deal = &arrangement.deals[exchange.to];
-            share * (deal.rounds(group_size) * deal.radix) as f64
-        };
-        let beside = arrangement.moves.iter().enumerate().map(beside).fold(0.0, f64::max);
-        let points = held as f64 * if repeats { 5.0 / 3.0 } else { 1.0 } + beside;
+            Some(share * (deal.rounds(group_size) * deal.radix) as f64)
+        });
+        let points =
+            held as f64 * if repeats { 5.0 / 3.0 } else { 1.0 } + beside.fold(0.0, f64::max);
         Self {
             items: group_size.next_multiple_of(budget.tuning.wave),
             data_bytes: (points * budget.point_bytes as f64) as usize,
@@ -72,14 +59,15 @@ impl Footprint {
 
     /// Of a kernel that runs both.
     pub(crate) fn or(self, other: Self) -> Self {
-        let larger = if other.data_bytes > self.data_bytes { other } else { self };
+        let larger = std::cmp::max_by_key(self, other, |it| (it.data_bytes, it.is_estimate));
         Self { local_bytes: self.local_bytes.max(other.local_bytes), ..larger }
     }
 
     /// The most registers with which the expected groups still fit, if a compiler that knows them does
     /// better. Left alone, it may take a few too many, or leave some unused.
     pub(crate) fn register_limit(&self, budget: &Budget) -> Option<usize> {
-        // Between these sizes, a limit lost as much as it gained.
+        // It gains with about 16 points of f32, and with about 32, which need a little leeway.
+        // With other sizes it loses as often as it gains.
         let leeway = match self.data_bytes {
             _ if self.is_estimate || self.items > MOST_LIMITED_ITEMS => return None,
             112..=144 => 1.0,
@@ -117,6 +105,25 @@ impl Footprint {
         // With a slot of padding in every 32.
         let local_bytes = self.local_bytes * 33 / 32 + RESERVED_PER_GROUP;
         by_items.min(tuning.unit_local_bytes / local_bytes).clamp(1, MOST_RESIDENT_GROUPS)
+    }
+}
+
+/// If the first of `moves` is an exchange that keeps more than its points, what share more.
+fn kept_beside_points(pass: &Pass, moves: &[Move], in_parts: bool) -> Option<(Exchange, f64)> {
+    let is_complex_sum =
+        |step| matches!(&pass.steps[step], Step::Sum { terms, .. } if !terms.are_real);
+    let goes_on = moves.iter().any(|it| matches!(it, Move::Stage { .. }));
+    match moves[0] {
+        // The first parts of mirror images and of sums wait for the second.
+        Move::Mirror(_, exchange) if in_parts => Some((exchange, 0.5)),
+        Move::Exchange(exchange) if in_parts => match exchange.gather?.1 {
+            Gather::Tangle(_) | Gather::Untangle(_) => Some((exchange, 0.5)),
+            Gather::Sum { step, .. } if is_complex_sum(step) => Some((exchange, 0.5)),
+            _ => None,
+        },
+        // A cosine transform's factors are fetched well ahead of a stage.
+        Move::Mirror(_, exchange) if goes_on => Some((exchange, 0.25)),
+        _ => None,
     }
 }
 
