@@ -43,10 +43,10 @@ class Report:
     spills: bool = False
 
 
-def run(command: Command, folder: str | Path) -> tuple[bool, str]:
+def run(command: Command, folder: str | Path, errors: int = subprocess.PIPE) -> tuple[bool, str]:
     """Whether it succeeded, and all that it printed. In one pipe, a warning could split a line."""
-    result = subprocess.run(command, cwd=folder, capture_output=True, check=False)
-    return result.returncode == 0, (result.stdout + result.stderr).decode(errors="replace")
+    result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, check=False)
+    return result.returncode == 0, (result.stdout + (result.stderr or b"")).decode(errors="replace")
 
 
 def numbers_after(label: str, text: str) -> list[int]:
@@ -145,7 +145,9 @@ def mesa(chip: str, sources: list[Path]) -> list[Report]:
         pretence: Command = ["--preload", LIBRARIES / "libamdgpu_noop_drm_shim.so"]
         program: Command = [sys.executable, "-u", Path(__file__).with_name("opencl_build.py")]
         options = f"{STANDARD} -I{RESOURCES.relative_to(NEW)}/include"
-        _, output = run(["env", *settings, *START, *pretence, *program, options, *sources], NEW)
+        command: Command = ["env", *settings, *START, *pretence, *program, options, *sources]
+        # Only their order tells which source the statistics are of.
+        _, output = run(command, NEW, errors=subprocess.STDOUT)
     *finished, rest = re.split(r"^Done with .*\n", output, flags=re.MULTILINE)
     reports = [mesa_report(part) for part in finished]
     if unfinished := sources[len(finished) :]:
