@@ -1,6 +1,15 @@
 // A weighted sum along an axis. Each result takes so many `terms`, `step` apart from term `from` on. Their
 // weights start where `weight_map` says and lie `weight_stride` apart, and so many are fetched `at_once`.
 // gpu/sums.cl and cpu/sums.cl take the terms from the tile.
+//
+// From the host:
+//   VOLATILE_COUNTS    whether the compiler must not see that a loop has the same turns in every work-item
+
+#if VOLATILE_COUNTS
+typedef volatile index_t term_count_t;
+#else
+typedef index_t term_count_t;
+#endif
 
 #define WEIGH_COMPLEX(z, weight) mul(z, *(weight))
 #define WEIGH_REAL(z, weight) (z) * *(weight)
@@ -14,7 +23,7 @@
     {                                                                                                   \
         const index_t first_weight = locate(weight_map, &point);                                        \
         const index_t lowest = from;                                                                    \
-        const index_t count = terms;                                                                    \
+        const term_count_t count = terms;                                                               \
         const index_t apart = step;                                                                     \
         _Pragma("unroll 1") for (index_t begun = 0; begun < count; begun += at_once)                    \
             UNROLL for (int more = 0; more < at_once; more++) {                                         \

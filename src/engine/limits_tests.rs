@@ -191,3 +191,16 @@ fn a_sum_of_very_many_terms_is_whole_or_refused() {
         }
     }
 }
+
+/// Only some work-items of the group have a result, and all have the same number of terms.
+#[test]
+fn a_sum_is_right_where_some_work_items_have_none() {
+    let device = Device::builder().portable(true).open().unwrap();
+    let spectrum = || Pipeline::<f32>::builder([4, 263]).input::<f32>().axes([1, 0]).forward_real();
+    let input = samples(4 * 263);
+    let [whole, last_row] =
+        [spectrum(), spectrum().crop(0, 2..3)].map(|it| run::<Complex32>(&device, &it, &input));
+    assert_eq!(last_row.len(), 263);
+    let is_close = |(a, b): (&Complex32, &Complex32)| (a - b).norm() < 1e-6 * whole[0].norm();
+    assert!(last_row.iter().zip(&whole[2 * 263..]).all(is_close));
+}

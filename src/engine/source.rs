@@ -106,6 +106,7 @@ impl KernelSource {
         text.flag("DOUBLE_PRECISION", request.precision == Precision::Double)
             .flag("WIDE_INDICES", is_wide)
             .define("FIRSTS", first_points);
+        text.flag("VOLATILE_COUNTS", group_size > 1 && budget.limits.joins_uniform_loops());
         text.define_butterflies(&listing, request.precision);
         let parameter_bytes = text.define_parameters(&listing, request.precision, is_wide);
         let most_in_tables = text.define_tables(&listing, passes, launch);

@@ -50,6 +50,12 @@ impl Limits {
         !self.is_gpu || matches!(self.driver, Driver::Pocl | Driver::Other)
     }
 
+    /// PoCL 3 on a CPU runs a loop for all work-items together if they agree on its turns, even in a
+    /// branch that only some of them take. An unknown driver may be built on it.
+    pub(crate) fn joins_uniform_loops(&self) -> bool {
+        !self.is_gpu && matches!(self.driver, Driver::Pocl | Driver::Other)
+    }
+
     /// Whether a loop that asks to be unrolled always is. Some of Mesa's drivers unroll none, and
     /// Intel's compiler of 2022 keeps one with a long body. Its array of registers then lies in memory.
     pub(crate) fn unrolls_loops(&self) -> bool {
