@@ -20,6 +20,7 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
+    #[cold]
     pub fn new(status: i32, message: impl Into<String>) -> Self {
         Self { status, message: message.into() }
     }

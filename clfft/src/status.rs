@@ -27,6 +27,7 @@ pub(crate) struct Failure {
 }
 
 impl Failure {
+    #[cold]
     pub fn new(status: i32, cause: impl ToString) -> Self {
         Self { status, cause: cause.to_string() }
     }

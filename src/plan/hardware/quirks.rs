@@ -67,7 +67,8 @@ impl Limits {
         !self.is_gpu && self.driver.is_rusticl()
     }
 
-    /// That is a quarter of those turns, since a sum has two loops, and can run once for each part.
+    /// Where loops are cut short, a quarter of their turns: a sum has two loops, and can run once for
+    /// each part.
     pub(crate) fn most_terms_in_work_item(&self) -> Option<usize> {
         self.cuts_loops_short().then_some(65535 / 4)
     }
