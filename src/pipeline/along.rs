@@ -11,6 +11,10 @@ use crate::plan::ir::request::Along;
 impl Composer<'_> {
     pub(super) fn transform(&mut self, direction: Direction, is_real: bool) -> Result<()> {
         let selected = self.choice.take_axes();
+        // An `inverse` is more likely a slip for `inverse_real`.
+        if direction == Direction::Forward {
+            self.forget_half_spectrum(|halved| is_real || selected.contains(&halved))?;
+        }
         let restored = selected.last().filter(|_| is_real && direction == Direction::Inverse);
         let mut axes = Vec::new();
         for &axis in &selected {
@@ -30,14 +34,23 @@ impl Composer<'_> {
     }
 
     pub(super) fn cosine(&mut self, direction: Direction, kind: DctKind) -> Result<()> {
-        let mut axes = Vec::new();
-        for axis in self.choice.take_axes() {
+        let (selected, mut axes) = (self.choice.take_axes(), Vec::new());
+        self.forget_half_spectrum(|halved| selected.contains(&halved))?;
+        for axis in selected {
             let asked = self.choice.take_len(axis);
             axes.push(Along::new(axis, self.fit(axis, asked)?));
         }
         self.spectral = Spectral::new(self.builder.axes().shape.len());
         let Recipe { norm, orthogonalize, .. } = self.recipe;
         self.builder.cosine(direction, kind.into(), axes, *norm, *orthogonalize)
+    }
+
+    /// Lets a transform go on from a half spectrum that has become real, as for a cepstrum.
+    fn forget_half_spectrum(&mut self, is_in_the_way: impl Fn(usize) -> bool) -> Result<()> {
+        let halved = self.builder.axes().halved.filter(|_| !self.builder.format().is_complex);
+        let Some(axis) = halved.filter(|&axis| is_in_the_way(axis)) else { return Ok(()) };
+        self.spectral.note_resizing(axis);
+        self.builder.forget_half_spectrum(axis)
     }
 
     /// The length of a transform along `axis`, which is cropped to that if need be.

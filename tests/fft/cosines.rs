@@ -78,7 +78,10 @@ fn mistakes_are_named() {
     let steps = || Pipeline::<f32>::builder([8, 8]).input::<f32>();
     let cosines = || steps().forward_dct(DctKind::Dct2);
     let refusals = [
-        (dct(&[4, 1], DctKind::Dct1).check(), "type I needs at least 2 points, but axis 1 has 1"),
+        (
+            dct(&[4, 1], DctKind::Dct1).check(),
+            "2 points, but axis 1 of an item of shape [4, 1] has 1",
+        ),
         (dct(&[4], DctKind::Dst1).axes([1]).check(), "no axis 1"),
         (
             dct(&[4], DctKind::Dct2).in_place().input_layout(Layout::strided([2], 8)).check(),

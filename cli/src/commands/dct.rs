@@ -33,7 +33,7 @@ pub struct Options {
     /// [default: an array's last, both of an image, a recording's time]
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     axes: Vec<isize>,
-    /// Which direction is scaled, with n for twice the length; ortho makes the transform orthogonal
+    /// Which direction is scaled, with n for the period, about twice the length; ortho makes the transform orthogonal
     #[arg(long, value_enum, default_value_t = Scaling::Backward)]
     norm: Scaling,
 }

@@ -71,6 +71,18 @@ fn cosine_axes_share_passes_with_fourier_axes_and_other_steps() {
 }
 
 #[test]
+fn a_half_spectrum_that_has_become_real_can_be_transformed_again() {
+    let device = device();
+    let levels = |shape| builder(shape).input::<f32>().forward_real().magnitude();
+    check_all([
+        Case::new("cosines", &device, levels(&[64]).forward_dct(DctKind::Dct1)),
+        Case::new("padded", &device, levels(&[15]).lengths([12]).forward()),
+        Case::new("cropped", &device, levels(&[64]).lengths([32]).forward_real().inverse_real()),
+        Case::new("other axis", &device, levels(&[6, 8]).shift().axes([0]).forward_real()),
+    ]);
+}
+
+#[test]
 fn loops_keep_their_operands_and_saved_arrays_in_step() {
     let (small, rng) = (small_device(8, 1 << 10), &mut Rng::with_seed(2));
     let table = small.upload(&[1.0, -0.75, 0.5, 1.25_f32]).unwrap();

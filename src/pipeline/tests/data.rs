@@ -96,7 +96,7 @@ impl Data {
         for (axis, asked) in order {
             let (is_half, present) = (real_axis == Some(axis), self.shape[axis]);
             let is_restored = is_half && is_inverse;
-            self.halved.take_if(|_| is_restored);
+            self.halved.take_if(|halved| is_restored || *halved == axis);
             let samples = self.samples[axis].filter(|len| len / 2 + 1 == present);
             let usual = if is_restored { samples.unwrap_or(2 * (present - 1)) } else { present };
             let len = asked.unwrap_or(usual);

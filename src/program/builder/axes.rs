@@ -196,8 +196,9 @@ impl Axes {
         for along in &axes {
             if (cosine.number, cosine.is_sine, along.len) == (1, false, 1) {
                 return Err(Error::invalid(format!(
-                    "a cosine transform of type I needs at least 2 points, but axis {} has 1",
-                    along.axis
+                    "a cosine transform of type I needs at least 2 points, but axis {} of an \
+                     item of shape {:?} has 1",
+                    along.axis, self.shape
                 )));
             }
             self.pad(along, Some(cosine))?;
@@ -275,7 +276,8 @@ impl Axes {
         let (&Along { axis, len, .. }, present) = (along, self.shape[along.axis]);
         if self.halved == Some(axis) {
             return Err(Error::invalid(format!(
-                "axis {axis} holds a half spectrum: only `inverse_real`, with that axis last, can transform it"
+                "axis {axis} holds a half spectrum: use `inverse_real`, with that axis last. After a \
+                 step that makes it real, such as `power`, a forward or cosine transform works too"
             )));
         }
         if len < present {
@@ -288,11 +290,7 @@ impl Axes {
     }
 
     fn halve(&mut self, along: &Along) -> Result<()> {
-        if self.halved.is_some() {
-            return Err(Error::invalid(
-                "the data is a half spectrum already: use `inverse_real` first, or `forward` along its other axes",
-            ));
-        }
+        debug_assert!(self.halved.is_none(), "a real half spectrum is forgotten first");
         self.pad(along, None)?;
         self.shape[along.axis] = along.len / 2 + 1;
         self.hold_spectrum(along.axis, along.len, true);

@@ -37,6 +37,12 @@ impl Builder {
         self.resize_view(axis, kept.len())
     }
 
+    /// Takes a half spectrum that has become real for samples like any others.
+    pub(crate) fn forget_half_spectrum(&mut self, axis: usize) -> Result<()> {
+        self.view();
+        self.resize_view(axis, self.axes.shape[axis])
+    }
+
     /// Replaces `axis` by two, and each element by x[i] times the conjugate of x[j] along them.
     pub(crate) fn cross_products(&mut self, axis: usize) -> Result<()> {
         self.axes.check_has(&[axis])?;
