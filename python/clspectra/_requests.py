@@ -72,6 +72,10 @@ def along_axes(function: str, x: Array, s: Any, axes: Any, norm: Any) -> Request
 
 
 def as_cosine(request: Request, type: Any, orthogonalize: Any) -> Request:
+    # The library would count axes and steps that the caller never sees.
+    if type == 1 and request.function in ("dct", "idct") and 1 in request.lengths:
+        axis = request.axes[request.lengths.index(1)]
+        raise ValueError(f"a cosine transform of type I needs at least 2 points along axis {axis}")
     is_orthogonal = request.norm == "ortho" if orthogonalize is None else bool(orthogonalize)
     return request._replace(type=checked_type(type), orthogonalize=is_orthogonal)
 

@@ -116,8 +116,8 @@ def test_random_cosines_and_sines(seed, upload):
 
 
 def test_type_one_needs_two_points():
-    with pytest.raises(ValueError, match="type I needs at least 2 points"):
-        fft.dct([1.0], type=1)
+    with pytest.raises(ValueError, match="type I needs at least 2 points along axis 2"):
+        fft.dct(np.ones((3, 5, 1)), type=1)
 
 
 def test_any_layout():
