@@ -29,10 +29,12 @@ pub(crate) struct Coefficients {
     pub(crate) misaligned_loads: f64,
     pub(crate) misaligned_stores: f64,
     pub(crate) scattered: f64,
+    /// What a load's grows by if each instruction fetches only a sliver of its cache lines.
+    pub(crate) split_loads: f64,
     /// A load or a store keeps local memory's port as busy as so many accesses to local memory.
     pub(crate) port: f64,
-    /// Memory runs at half speed with so few bytes of a unit's own cache for the loads in flight.
-    pub(crate) bytes_in_flight: f64,
+    /// Memory runs at half speed if a unit's own cache has room for only this long a stretch of loads.
+    pub(crate) flight_nanos: f64,
 
     /// Nanoseconds that a group takes to start and to get its first data.
     pub(crate) group_nanos: f64,
@@ -47,6 +49,8 @@ pub(crate) struct Coefficients {
     pub(crate) write_back: f64,
     /// The share that tiles of 128 KiB add to its time.
     pub(crate) large_tiles: f64,
+    /// Each group of a relay holds up memory as long as so many more bytes in its tile.
+    pub(crate) ticket_bytes: f64,
 
     /// The share of its time that a kernel is expected to lose to its compiler: with 256 bytes of
     /// data in each work-item, and with exchanges in parts.
@@ -64,33 +68,35 @@ pub(crate) struct Coefficients {
 }
 
 pub(crate) const FITTED: Coefficients = Coefficients {
-    twiddle: 5.68,
-    join: 25.2,
-    step: 5.73,
-    lattice: 97.7,
-    in_parts: 3.27,
+    twiddle: 4.13,
+    join: 24.7,
+    step: 1.91,
+    lattice: 121.0,
+    in_parts: 2.72,
     gather: 24.0,
-    placing: 11.9,
-    cached_code: 4400.0,
-    spills: 1.63,
-    short_loads: 0.118,
-    short_stores: 0.566,
-    misaligned_loads: 0.221,
-    misaligned_stores: 0.971,
-    scattered: 0.261,
-    port: 1.31,
-    bytes_in_flight: 14700.0,
-    group_nanos: 1320.0,
-    serial: 0.85,
-    cached_trip: 3.82,
-    full_cache: 0.59,
-    write_back: 0.217,
-    large_tiles: 0.18,
-    crowded_risk: 0.0169,
-    in_parts_risk: 0.0192,
+    placing: 25.9,
+    cached_code: 5700.0,
+    spills: 1.42,
+    short_loads: 0.245,
+    short_stores: 0.289,
+    misaligned_loads: 0.304,
+    misaligned_stores: 1.76,
+    scattered: 0.737,
+    split_loads: 0.151,
+    port: 1.6,
+    flight_nanos: 816.0,
+    group_nanos: 1300.0,
+    serial: 0.918,
+    cached_trip: 2.73,
+    full_cache: 0.226,
+    write_back: 0.253,
+    large_tiles: 0.175,
+    ticket_bytes: 1070.0,
+    crowded_risk: 0.0194,
+    in_parts_risk: 0.0114,
     stalled_waves: 3.0,
-    cached_item: 1.94,
+    cached_item: 1.43,
     barrier_nanos: 160.0,
-    ticket_nanos: 8.08,
-    link_nanos: 560.0,
+    ticket_nanos: 8.73,
+    link_nanos: 349.0,
 };

@@ -84,7 +84,7 @@ impl Blocks {
     /// in a block. It is a block, and then enough that the second seldom waits.
     pub(crate) fn lag(&self, groups: usize, budget: &Budget) -> usize {
         let cache = budget.limits.profile.cache_bytes;
-        groups * (self.bytes + cache / 6).max(cache * 5 / 12) / self.bytes
+        groups * (self.bytes + cache / 4).max(cache * 3 / 8) / self.bytes
     }
 
     /// How many blocks each of two staggered passes takes in a launch.

@@ -140,13 +140,8 @@ pub(crate) fn cost_in_blocks(
         }
     });
     let through_scratch = passes[0].store.place.source == Source::Scratch;
-    let cost = cost_through_cache(budget, shared, blocks.bytes, through_scratch);
-    if budget.limits.orders_groups() {
-        return cost;
-    }
-    // The device stands still between two staggered launches.
-    let (profile, bytes) = (&budget.limits.profile, blocks.per_launch(budget) * blocks.bytes);
-    cost + (profile.launch_nanos * profile.bandwidth) as f64 / (4 * bytes) as f64
+    let launch_bytes = blocks.per_launch(budget) * blocks.bytes;
+    cost_through_cache(budget, shared, [blocks.bytes, launch_bytes], through_scratch)
 }
 
 /// The cheapest geometries, of those that differ in more than the order of radices.

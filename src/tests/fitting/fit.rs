@@ -138,18 +138,19 @@ fn loss(rows: &[Row], mut coefficients: Coefficients) -> f64 {
         + INERTIA * moves.map(|it| it * it).sum::<f64>()
 }
 
+/// Not those that matter most to loops, which the survey lacks.
 fn each(coefficients: &mut Coefficients) -> Vec<&mut f64> {
     macro_rules! fields {
         ($($field:ident)*) => {{
-            let Coefficients { $($field),* } = coefficients;
+            let Coefficients { $($field,)* stalled_waves: _, barrier_nanos: _ } = coefficients;
             vec![$($field),*]
         }};
     }
     fields!(
         twiddle join step lattice in_parts gather placing cached_code spills
-        short_loads short_stores misaligned_loads misaligned_stores scattered port bytes_in_flight
-        group_nanos serial cached_trip full_cache write_back large_tiles crowded_risk in_parts_risk
-        stalled_waves cached_item barrier_nanos ticket_nanos link_nanos
+        short_loads short_stores misaligned_loads misaligned_stores scattered split_loads port
+        flight_nanos group_nanos serial cached_trip full_cache write_back large_tiles ticket_bytes
+        crowded_risk in_parts_risk cached_item ticket_nanos link_nanos
     )
 }
 

@@ -28,11 +28,11 @@ pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
 }
 
 /// The mean cost of two passes whose data goes from one to the other through the cache, in blocks
-/// of so many bytes.
+/// of so many bytes. Staggered passes each take `launch_bytes` in a launch.
 pub(crate) fn cost_through_cache(
     budget: &Budget,
     passes: [Shared<'_>; 2],
-    block_bytes: usize,
+    [block_bytes, launch_bytes]: [usize; 2],
     through_scratch: bool,
 ) -> f64 {
     let (coefficients, profile) = (&budget.coefficients, &budget.limits.profile);
@@ -46,7 +46,8 @@ pub(crate) fn cost_through_cache(
     let tile_bytes: f64 = passes.iter().map(|pass| pass.share * pass.demand.tile_bytes).sum();
     let lateness = 1.0 + coefficients.large_tiles * tile_bytes / f64::from(128 << 10);
     if budget.limits.orders_groups() {
-        let memory = copies / 2.0 + passes.iter().map(hindrance).sum::<f64>();
+        let tickets = coefficients.ticket_bytes / tile_bytes;
+        let memory = copies / 2.0 + tickets + passes.iter().map(hindrance).sum::<f64>();
         return lateness * cost(budget, &passes, footprint, memory);
     }
     // Staggered passes take turns, so one's arithmetic hides none of the other's traffic.
@@ -54,7 +55,19 @@ pub(crate) fn cost_through_cache(
         let alone = Shared { share: 1.0, ..pass };
         pass.share * cost(budget, &[alone], footprint, copies / 2.0 + hindrance(&alone))
     });
+    // Between two launches the device stands still, and it loses half a group's life in emptying.
+    let life = |pass: &Shared<'_>| pass.share * lone_group_nanos(budget, pass.demand, footprint);
+    let idle_nanos = profile.launch_nanos as f64 + passes.iter().map(life).sum::<f64>() / 2.0;
     lateness * (in_turn[0] + in_turn[1])
+        + idle_nanos * profile.bandwidth as f64 / (4 * launch_bytes) as f64
+}
+
+/// How long a group lives on a compute unit of its own.
+fn lone_group_nanos(budget: &Budget, demand: &Demand, footprint: Footprint) -> f64 {
+    let busy = demand.instructions / budget.arithmetic_rate() * footprint.spills(budget)
+        + demand.port_bytes / budget.limits.profile.local_bandwidth as f64;
+    demand.waits * budget.coefficients.group_nanos
+        + budget.coefficients.serial * busy * budget.limits.compute_units as f64
 }
 
 /// `memory` is the time that device memory would take alone.
@@ -98,9 +111,10 @@ fn cost(budget: &Budget, passes: &[Shared<'_>], footprint: Footprint, memory: f6
 fn starvation(budget: &Budget, passes: &[Shared<'_>], local_bytes: usize) -> f64 {
     let all = budget.tuning.unit_local_bytes;
     let lines = (all.saturating_sub(local_bytes) + all / 8) / CACHE_LINE;
+    let bandwidth = budget.limits.profile.bandwidth as f64 / budget.limits.compute_units as f64;
     let each = passes.iter().map(|pass| {
         let room = lines * pass.demand.traffic.load_run_bytes.min(CACHE_LINE);
-        pass.share * (budget.coefficients.bytes_in_flight / room as f64).powi(2)
+        pass.share * (budget.coefficients.flight_nanos * bandwidth / room as f64).powi(3)
     });
     1.0 + each.sum::<f64>()
 }

@@ -40,16 +40,18 @@ impl Traffic {
             if direct < whole && !is_aligned(direct) {
                 cost += coefficients.scattered * SECTOR / direct as f64;
             }
-            (cost, whole)
+            (cost, whole, direct)
         };
         let [loaded, stored] = arrangement.ends();
-        let load =
+        let (load, load_run_bytes, at_once) =
             side(&pass.load.place, loaded, coefficients.short_loads, coefficients.misaligned_loads);
+        let later = load_run_bytes.min(CACHE_LINE).saturating_sub(at_once);
+        let load = load + coefficients.split_loads * later as f64 / CACHE_LINE as f64;
         // Part of a sector is cheap to store once the load has brought the rest into the cache.
         let misaligned =
             if pass.store.place == pass.load.place { 0.0 } else { coefficients.misaligned_stores };
-        let store = side(&pass.store.place, stored, coefficients.short_stores, misaligned);
-        Self { cost: (load.0 + store.0) / 2.0, load_run_bytes: load.1 }
+        let (store, ..) = side(&pass.store.place, stored, coefficients.short_stores, misaligned);
+        Self { cost: load.midpoint(store), load_run_bytes }
     }
 }
 
