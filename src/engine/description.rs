@@ -49,6 +49,7 @@ impl Description {
             ("chain", launches().any(|launch| launch.is_chain())),
             ("cache hints", executables().any(|e| e.plan.has_cache_hints(&e.request))),
             ("register limit", kernels().any(|kernel| kernel.has_register_limit)),
+            ("load limit", executables().any(|e| e.plan.limits_loads())),
             ("vector lanes", executables().any(|e| e.plan.uses_vector_lanes())),
         ];
         Self {

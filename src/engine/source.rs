@@ -101,6 +101,8 @@ impl KernelSource {
         let most_lines = passes.iter().map(Pass::lines_per_item).max().unwrap_or(1);
         let is_wide = listing.largest_index.max(most_lines as u64) > MOST_NARROW_INDEX as u64;
         let slots = listing.exchanges.iter().map(|(_, grid, _)| grid.slots).max().unwrap_or(1);
+        let limits_loads = launch.limits_loads(&plan.schedule, budget);
+        let slots = if limits_loads { slots.max(most_slots) } else { slots };
         let registers = arrangements.iter().map(|arrangement| arrangement.registers(group_size));
         let registers = registers.max().unwrap_or(1);
         text.flag("DOUBLE_PRECISION", request.precision == Precision::Double)

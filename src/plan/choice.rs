@@ -73,6 +73,10 @@ impl Plan {
         self.budget.limits.orders_groups() && self.launches.iter().any(|it| it.blocks.is_some())
     }
 
+    pub(crate) fn limits_loads(&self) -> bool {
+        self.launches.iter().any(|launch| launch.limits_loads(&self.schedule, &self.budget))
+    }
+
     pub(crate) fn uses_vector_lanes(&self) -> bool {
         self.schedule.passes.iter().any(|pass| VectorTile::of(pass, &self.budget).is_some())
     }

@@ -355,6 +355,17 @@ fn a_register_limit_keeps_the_expected_groups() {
 }
 
 #[test]
+fn only_light_passes_on_the_slower_memory_limit_their_loads() {
+    let limits_loads = |len: usize, limits: &Limits| {
+        Plan::new(&complex(Precision::Single, &[len]), limits).unwrap().limits_loads()
+    };
+    assert!(limits_loads(16, &h100()));
+    assert!(!limits_loads(4096, &h100()));
+    assert!(!limits_loads(16, &Limits::of(&known::h200())));
+    assert!(!limits_loads(16, &Limits { portable: true, ..h100() }));
+}
+
+#[test]
 fn zink_exchanges_even_small_tiles_in_parts() {
     let in_parts = |limits: &Limits| {
         let plan = Plan::new(&complex(Precision::Double, &[256]), limits).unwrap();

@@ -60,6 +60,12 @@ impl Limits {
             .then(|| format!("-cl-nv-maxrregcount={registers} -DLIMITED_REGISTERS"))
     }
 
+    /// Whether memory is fastest with only the loads in flight that fit the least cache of a unit. That
+    /// has been timed on one architecture, where an H200's faster memory needs more.
+    pub(crate) fn gains_by_fewer_loads(&self) -> bool {
+        self.nvidia_version() == Some((9, 0)) && self.profile.bandwidth < 25 * self.compute_units
+    }
+
     /// Where passes run with a line in each of a CPU's vector lanes, the private memory that a
     /// work-item may have. OpenCL reports no such limit, so only known runtimes have one.
     pub(crate) fn vector_lanes_memory(&self) -> Option<usize> {

@@ -45,6 +45,12 @@ impl Deal {
         pitches
     }
 
+    /// Those that take a butterfly's number apart, if they are by other than a power of two.
+    pub(crate) fn divisions(&self) -> usize {
+        let each = self.counts().into_iter().zip(self.pitches());
+        each.filter(|&(count, pitch)| count > 1 && !pitch.is_power_of_two()).count()
+    }
+
     pub(crate) fn rounds(&self, group_size: usize) -> usize {
         self.butterflies().div_ceil(group_size)
     }

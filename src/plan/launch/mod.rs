@@ -46,6 +46,15 @@ impl Launch {
         budget.local_bytes_each(groups.min().unwrap_or(1))
     }
 
+    /// Whether the kernel takes all that spare local memory only to keep it from the unit's cache, which
+    /// then has room for fewer loads in flight.
+    pub(crate) fn limits_loads(&self, schedule: &Schedule, budget: &Budget) -> bool {
+        let [geometry] = self.geometries[..] else { return false };
+        budget.limits.gains_by_fewer_loads()
+            && budget.fills_gpu()
+            && geometry.demand(&schedule.passes[self.first_pass], budget).is_like_a_copy(budget)
+    }
+
     /// The build options that limit the kernel's registers, if it gains by that and the driver has any.
     pub(crate) fn limiting_options(&self, schedule: &Schedule, budget: &Budget) -> Option<String> {
         let footprint = self.footprints(schedule, budget).reduce(Footprint::or)?;

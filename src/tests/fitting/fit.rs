@@ -147,7 +147,7 @@ fn each(coefficients: &mut Coefficients) -> Vec<&mut f64> {
         }};
     }
     fields!(
-        twiddle join step lattice in_parts gather placing cached_code spills
+        twiddle join step lattice in_parts gather placing dividing cached_code spills
         short_loads short_stores misaligned_loads misaligned_stores scattered split_loads port
         flight_nanos group_nanos serial cached_trip full_cache write_back large_tiles ticket_bytes
         crowded_risk in_parts_risk cached_item ticket_nanos link_nanos

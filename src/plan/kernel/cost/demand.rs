@@ -141,7 +141,8 @@ impl Demand {
             let [points, most] =
                 [butterflies.next_multiple_of(wave), butterflies.div_ceil(group_size)]
                     .map(|butterflies| (butterflies * deal.radix) as f64);
-            let instructions = work.instructions + exchange * work.exchanges;
+            let dividing = coefficients.dividing * deal.divisions() as f64 / deal.radix as f64;
+            let instructions = work.instructions + exchange * work.exchanges + dividing;
             issued += instructions * points;
             longest += instructions * most;
             let weights = work.weights + if in_parts { work.weights_again } else { 0.0 };

@@ -27,4 +27,9 @@ impl Demand {
             throughput::launch_cost(budget, self)
         }
     }
+
+    /// Whether its tiles are small, and memory alone holds it up.
+    pub(crate) fn is_like_a_copy(&self, budget: &Budget) -> bool {
+        self.tile_bytes <= f64::from(8 << 10) && self.alone(budget) < 1.02
+    }
 }
