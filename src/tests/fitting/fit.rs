@@ -13,7 +13,7 @@ use crate::plan::{Limits, Plan};
 /// Errors count by their square up to about this share, and in proportion beyond it.
 const USUAL_ERROR: f64 = 0.1;
 /// What it counts beside those errors that the chosen plans are slower than the fastest.
-const CHOICE: f64 = 0.1;
+const CHOICE: f64 = 0.3;
 /// Of launches whose costs lie within about this share, any may be chosen.
 const NEAR_TIE: f64 = 0.01;
 /// Holds a coefficient near its last value where the samples say little about it.
