@@ -10,7 +10,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong: a [kind](Error::kind) to match on, and a message with the cause and remedy.
 #[derive(Clone)]
-pub struct Error(Box<Details>);
+pub struct Error {
+    details: Box<Details>,
+}
 
 /// Boxed, so that the many results on the way to a launch travel in registers.
 #[derive(Clone)]
@@ -52,7 +54,7 @@ pub enum ErrorKind {
 impl Error {
     /// The kind of error.
     pub fn kind(&self) -> ErrorKind {
-        self.0.kind
+        self.details.kind
     }
 
     /// Wraps your own error, so that a callback can return it. The call then fails with it, and
@@ -68,35 +70,35 @@ impl Error {
     pub fn custom(error: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
         let error = error.into();
         let (message, custom) = (error.to_string(), Some(AssertUnwindSafe(error).into()));
-        Self(Box::new(Details { kind: ErrorKind::Cancelled, message, custom }))
+        Self { details: Box::new(Details { kind: ErrorKind::Cancelled, message, custom }) }
     }
 
     /// The error that was given to [`custom`](Self::custom), if it is an `E`.
     pub fn downcast_ref<E: StdError + 'static>(&self) -> Option<&E> {
-        self.0.custom.as_ref()?.downcast_ref()
+        self.details.custom.as_ref()?.downcast_ref()
     }
 
     /// Takes out the error that was given to [`custom`](Self::custom). Gives `self` back if that is
     /// no `E`, or if a clone of `self` still shares it.
     pub fn downcast<E: StdError + 'static>(mut self) -> Result<E, Self> {
-        let Some(shared) = self.0.custom.take() else { return Err(self) };
+        let Some(shared) = self.details.custom.take() else { return Err(self) };
         let kept = match Arc::try_unwrap(shared).map(|only| only.0.downcast()) {
             Ok(Ok(error)) => return Ok(*error),
             Ok(Err(other)) => AssertUnwindSafe(other).into(),
             Err(shared) => shared,
         };
-        self.0.custom = Some(kept);
+        self.details.custom = Some(kept);
         Err(self)
     }
 
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), custom: None }))
+        Self { details: Box::new(Details { kind, message: message.into(), custom: None }) }
     }
 
     /// The same error, with a message that starts by saying where it happened.
     pub(crate) fn at(mut self, place: impl Display) -> Self {
-        self.0.message = format!("{place}: {self}");
+        self.details.message = format!("{place}: {self}");
         self
     }
 
@@ -113,7 +115,7 @@ impl Error {
 
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { kind, message, custom } = &*self.0;
+        let Details { kind, message, custom } = &*self.details;
         let mut fields = f.debug_struct("Error");
         fields.field("kind", kind).field("message", message).field("custom", custom).finish()
     }
@@ -121,12 +123,12 @@ impl fmt::Debug for Error {
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.message)
+        f.write_str(&self.details.message)
     }
 }
 
 impl StdError for Error {
     fn source(&self) -> Option<&(dyn StdError + 'static)> {
-        self.0.custom.as_ref()?.source()
+        self.details.custom.as_ref()?.source()
     }
 }
