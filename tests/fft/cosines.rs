@@ -80,7 +80,7 @@ fn mistakes_are_named() {
     let refusals = [
         (
             dct(&[4, 1], DctKind::Dct1).check(),
-            "2 points, but axis 1 of an item of shape [4, 1] has 1",
+            "type I needs at least 2 points, but axis 1 of an item of shape [4, 1] has 1",
         ),
         (dct(&[4], DctKind::Dst1).axes([1]).check(), "no axis 1"),
         (
