@@ -2,8 +2,6 @@
 // input still in the last-level cache.
 // Each block has a counter.
 
-#define GROUPS (GROUPS_0 + GROUPS_1)
-
 // The passes take turns in proportion to their groups: so many tickets below `ticket` are the first's.
 INLINE uint first_pass_tickets(uint ticket) {
     return ticket / GROUPS * GROUPS_0 + (ticket % GROUPS * GROUPS_0 + GROUPS - 1) / GROUPS;
@@ -18,17 +16,21 @@ GROUP_KERNEL void run(KERNEL_PARAMETERS, volatile global uint *counters) {
     const uint earlier = first_pass_tickets(ticket);
 
     if (first_pass_tickets(ticket + 1) > earlier) {
+        const uint block = earlier / GROUPS_0;
         if (earlier >= blocks * GROUPS_0) return;
         start_in_block(&tile, earlier, GROUPS_0, LINES_0, LANES_0);
+        start_in_ring(&tile, block, block >= RING ? counter_at(counters, 1 + block - RING) : 0);
         pass_0(&tile, PASS_ARGUMENTS, first_item, first_iteration);
-        publish(counter_at(counters, 1 + earlier / GROUPS_0));
+        publish(counter_at(counters, 1 + block));
     } else {
-        const uint group = ticket - earlier - lag;
+        const uint group = ticket - earlier - lag, block = group / GROUPS_1;
         if (ticket - earlier < lag || group >= blocks * GROUPS_1) return;
-        volatile global uint *const counter = counter_at(counters, 1 + group / GROUPS_1);
+        volatile global uint *const counter = counter_at(counters, 1 + block);
+        const bool hands_over = RING > 0 && block + RING < blocks;
         await(counter, GROUPS_0);
-        if (leads_group()) count_up_to(counter, GROUPS);
+        if (leads_group() && !hands_over) count_up_to(counter, GROUPS);
         start_in_block(&tile, group, GROUPS_1, LINES_1, LANES_1);
+        start_in_ring(&tile, block, hands_over ? counter : 0);
         pass_1(&tile, PASS_ARGUMENTS, first_item, first_iteration);
     }
 }

@@ -126,7 +126,7 @@ impl Executable {
         let most = self.kernels.iter().map(|kernel| kernel.most_items).min().unwrap_or(1);
         let chunk_items =
             self.plan.items_within(bindings.scratch_limit, bindings.items.min(most))?;
-        let scratch_bytes = chunk_items * self.plan.scratch_bytes();
+        let scratch_bytes = self.plan.scratch_bytes_for(chunk_items);
         let scratch = (scratch_bytes > 0).then(|| queue.scratch(scratch_bytes)).transpose()?;
         let mut pacer = self.plan.schedule.cycle.as_ref().and_then(|cycle| {
             let chunks = bindings.items.div_ceil(chunk_items);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::source::KernelSource;
 use crate::Device;
 use crate::error::{Error, ErrorKind, Result};
-use crate::plan::ir::pass::Table;
+use crate::plan::ir::pass::{Pass, Source, Table};
 use crate::plan::ir::request::Request;
+use crate::plan::launch::Launch;
 use crate::plan::{Number, Plan};
 use crate::room::host_vec;
 use crate::runtime::Allocation;
@@ -20,6 +21,21 @@ impl Plan {
     /// Scratch for one item.
     pub(crate) fn scratch_bytes(&self) -> usize {
         self.schedule.scratch_points.saturating_mul(self.budget.point_bytes)
+    }
+
+    /// Scratch for so many items that go through the passes together.
+    pub(crate) fn scratch_bytes_for(&self, items: usize) -> usize {
+        items.min(self.most_items_in_scratch()) * self.scratch_bytes()
+    }
+
+    /// Unless all that use scratch are rings, any number.
+    fn most_items_in_scratch(&self) -> usize {
+        let uses_scratch = |launch: &&Launch| {
+            let mut places = self.schedule.passes[launch.passes()].iter().flat_map(Pass::places);
+            places.any(|(_, place)| place.source == Source::Scratch)
+        };
+        let users = self.launches.iter().filter(uses_scratch);
+        users.map(|launch| launch.ring().unwrap_or(usize::MAX)).max().unwrap_or(0)
     }
 
     /// How many of `items` go through the passes together. Without a limit from the caller, scratch
@@ -38,7 +54,8 @@ impl Plan {
         let items = items.min(self.items_in_cache());
         let launch_points = limits.launch_points(self.budget.point_bytes);
         let in_one_launch = (launch_points / self.schedule.scratch_points.max(1)).max(1);
-        Ok(allowed.checked_div(needed).map_or(items, |most| items.min(most).min(in_one_launch)))
+        let fitting = allowed.checked_div(needed).filter(|&it| it < self.most_items_in_scratch());
+        Ok(fitting.map_or(items, |most| items.min(most).min(in_one_launch)))
     }
 }
 

@@ -157,7 +157,9 @@ fn relays_repeat_bit_for_bit_beside_other_work() -> Result<()> {
         (&[48_000], Work::Complex),
         (&[65_536], Work::InPlace),
         (&[32, 32, 32], Work::Complex),
+        (&[1 << 20], Work::InPlace),
         (&[256, 512], Work::Real),
+        (&[65_536], Work::Real),
         (&[128, 128], Work::Alone),
     ])
 }

@@ -32,6 +32,8 @@ pub(crate) struct Budget {
     /// Also the points that one work-item should hold at most.
     pub(crate) most_radix: usize,
     pub(crate) tile_points: usize,
+    /// Of a tile that crowds the registers, which pays only if it saves a pass.
+    pub(crate) crowded_tile_points: usize,
     /// Whether to plan for one item's time, not for a large batch's.
     pub(crate) is_latency_bound: bool,
 }
@@ -46,11 +48,13 @@ impl Budget {
         let most_radix = tuning.item_bytes / point_bytes;
         // Exchanging real and imaginary parts in turn needs room for half of the tile. One more
         // point lets a real transform of a power of two hold its half spectrum.
-        let in_registers =
-            (group_size * most_radix).min(tuning.unit_register_bytes / 2 / point_bytes) + 1;
+        let items = group_size.min(tuning.unit_register_bytes / 2 / tuning.item_bytes);
         let in_local_memory =
             limits.local_memory.saturating_sub(LOCAL_OVERHEAD) / (point_bytes / 2);
-        let tile_points = in_registers.min(in_local_memory).max(LEAST_TILE_POINTS);
+        let [tile_points, crowded_tile_points] = [tuning.item_bytes, tuning.crowded_item_bytes()]
+            .map(|item_bytes| {
+                (items * item_bytes / point_bytes + 1).min(in_local_memory).max(LEAST_TILE_POINTS)
+            });
         let is_latency_bound = (request.has_few_items || request.repeat.is_some())
             && request.shape.iter().product::<usize>() <= MOST_LATENCY_BOUND_POINTS;
         Self {
@@ -61,6 +65,7 @@ impl Budget {
             group_size,
             most_radix,
             tile_points,
+            crowded_tile_points,
             is_latency_bound,
         }
     }
@@ -80,6 +85,10 @@ impl Budget {
         let points = [2, 4].map(|tiles| self.tile_points / tiles + 1);
         let points = points.into_iter().filter(|&points| points >= LEAST_TILE_POINTS);
         points.map(|tile_points| Self { tile_points, ..self.clone() })
+    }
+
+    pub(crate) fn with_crowded_tiles(&self) -> Self {
+        Self { tile_points: self.crowded_tile_points, ..self.clone() }
     }
 
     /// The numbers of lines of this size that fit in a tile.

@@ -94,16 +94,21 @@ impl Plan {
 }
 
 /// The schedules that fit, the most promising first. Smaller tiles make more passes, but faster
-/// ones, which may also share a trip through the cache. So each size of tile has its turn.
+/// ones, which may also share a trip through the cache. So each size of tile has its turn,
+/// and so do crowded tiles where they save a pass.
 pub(crate) fn schedules(request: &Request, budget: &Budget) -> impl Iterator<Item = Schedule> {
     let ranked = |budget: Budget| {
         let splits = ranked_splits(request, &budget).into_iter();
         splits.filter_map(move |splits| Schedule::new(request, splits, &budget))
     };
     let mut queues = vec![ranked(budget.clone()).peekable()];
-    let has_several_passes = queues[0].peek().is_some_and(|best| best.passes.len() > 1);
-    if has_several_passes && budget.fills_gpu() {
+    let passes = queues[0].peek().map_or(0, |best| best.passes.len());
+    if passes > 1 && budget.fills_gpu() {
         queues.extend(budget.with_smaller_tiles().map(|smaller| ranked(smaller).peekable()));
+        let mut crowded = ranked(budget.with_crowded_tiles()).peekable();
+        if crowded.peek().is_some_and(|best| best.passes.len() < passes) {
+            queues.push(crowded);
+        }
     }
     let (mut queues, mut seen) = (VecDeque::from(queues), HashSet::new());
     std::iter::from_fn(move || {

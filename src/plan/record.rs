@@ -59,11 +59,12 @@ impl Plan {
         if splits.len() != request.shape.len() || !splits.iter().enumerate().all(is_valid) {
             return None;
         }
-        // It may have been cut for many items though there are few, or for smaller tiles.
+        // It may have been cut for many items though there are few, or for other tiles.
         let for_many = Budget::new(&Request { has_few_items: false, ..request.clone() }, limits);
         let cuts = rows("cuts")?;
         let schedule = ([budget.clone(), for_many.clone()].into_iter())
             .chain(for_many.with_smaller_tiles())
+            .chain([for_many.with_crowded_tiles()])
             .filter_map(|budget| Schedule::new(request, splits.clone(), &budget))
             .find(|schedule| cuts.iter().all(|cuts| *cuts == schedule.cuts()))?;
         let mut launches = Vec::new();

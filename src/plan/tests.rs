@@ -160,6 +160,49 @@ fn an_h100_saves_trips_to_memory() {
 }
 
 #[test]
+fn tiles_are_crowded_to_save_a_pass_where_the_compiler_allows() {
+    let passes = |request: &Request, limits: &Limits| {
+        let plan = Plan::new(request, limits).unwrap();
+        let stored = Plan::from_record(request, limits, &plan.record()).unwrap();
+        assert_eq!(stored.launches, plan.launches);
+        plan.schedule.passes.len()
+    };
+    assert_eq!(passes(&real(Precision::Single, 40_000), &h100()), 1);
+    let request = complex(Precision::Single, &[10_000]);
+    assert_eq!(passes(&request, &Limits { portable: true, max_group_size: 256, ..h100() }), 1);
+    assert_eq!(passes(&request, &Limits::of(&known::rocm_rx_6800())), 2);
+}
+
+#[test]
+fn a_ring_bounds_the_scratch_of_any_batch() {
+    let plan = |len, limits: &Limits| Plan::new(&real(Precision::Single, len), limits).unwrap();
+    let relay = plan(65536, &h100());
+    let bytes = relay.scratch_bytes_for(2048);
+    assert!(bytes < relay.budget.limits.profile.cache_bytes);
+    assert_eq!(relay.scratch_bytes_for(3), 3 * relay.scratch_bytes());
+    assert_eq!(relay.items_within(Some(bytes), 2048).unwrap(), 2048);
+    let chunk = relay.items_within(Some(bytes - 1), 2048).unwrap();
+    assert!(relay.scratch_bytes_for(chunk) < bytes);
+
+    for other in [plan(65536, &Limits { portable: true, ..h100() }), plan(1 << 22, &h100())] {
+        assert_eq!(other.scratch_bytes_for(2048), 2048 * other.scratch_bytes());
+    }
+}
+
+/// Otherwise a group could wait for one that has yet to start.
+#[test]
+fn a_ring_is_a_block_longer_than_the_lag() {
+    for len in [48_000, 65_536, 441_000, 1 << 20] {
+        let Plan { launches, budget, .. } =
+            Plan::new(&real(Precision::Single, len), &h100()).unwrap();
+        let blocks = launches[0].blocks.as_ref().unwrap();
+        for groups in 1..300 {
+            assert!(blocks.lag(groups, &budget) + groups <= blocks.ring.unwrap() * groups, "{len}");
+        }
+    }
+}
+
+#[test]
 fn passes_are_staggered_where_the_cache_outweighs_the_launches() {
     let is_staggered = |limits: &Limits| {
         let plan = Plan::new(&complex(Precision::Single, &[256, 256]), limits).unwrap();

@@ -7,6 +7,8 @@ use super::launch::Launch;
 
 /// Blocks of which the cache holds more than so many stay there without help.
 const MOST_LARGE_BLOCKS: usize = 6;
+/// A ring must stay there for a whole lap.
+const MOST_LARGE_BLOCKS_IN_RING: usize = 24;
 
 impl Plan {
     pub(crate) fn has_cache_hints(&self, request: &Request) -> bool {
@@ -25,9 +27,9 @@ impl Plan {
                 .filter_map(|(_, place)| matrices.contains(&place.source).then_some(place)),
         );
         let block_bytes = launch.blocks.as_ref().map_or(0, |blocks| blocks.bytes);
-        let is_large_relay = self.has_relay()
-            && self.budget.fills_gpu()
-            && block_bytes >= cache_bytes / MOST_LARGE_BLOCKS;
+        let most_blocks = launch.ring().map_or(MOST_LARGE_BLOCKS, |_| MOST_LARGE_BLOCKS_IN_RING);
+        let is_large_relay =
+            self.has_relay() && self.budget.fills_gpu() && block_bytes >= cache_bytes / most_blocks;
         if is_large_relay || !matrices.is_empty() {
             let passes = if is_large_relay { own } else { all };
             places.extend([&passes[0].load.place, &passes[passes.len() - 1].store.place]);

@@ -56,8 +56,8 @@ pub(crate) fn peak_memory<'a>(
                     tables_of(&request, &plan).map(|table| (table, plan.budget.point_bytes)),
                 );
                 let frames = at_once.saturating_mul(leg.frames());
-                scratch = scratch
-                    .max(plan.items_within(options.scratch_limit, frames)? * plan.scratch_bytes());
+                let together = plan.items_within(options.scratch_limit, frames)?;
+                scratch = scratch.max(plan.scratch_bytes_for(together));
             }
         }
     }

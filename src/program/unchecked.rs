@@ -79,7 +79,7 @@ impl Runner {
         let (leg, items) =
             (self.program.first.first_leg(), self.program.options.batch.unwrap_or(0));
         let plan = &self.executable(leg, in_place, Some(items))?.plan;
-        Ok(plan.items_within(self.program.options.scratch_limit, items)? * plan.scratch_bytes())
+        Ok(plan.scratch_bytes_for(plan.items_within(self.program.options.scratch_limit, items)?))
     }
 
     /// Enqueues the batch of a plain transform on `queue`. Each side has a buffer of real parts and

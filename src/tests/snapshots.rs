@@ -82,6 +82,9 @@ fn plan_text(plan: &Plan) -> String {
         if let Some(blocks) = &launch.blocks {
             write!(text, ", a relay of {} blocks", blocks.per_item()).unwrap();
         }
+        if let Some(ring) = launch.ring() {
+            write!(text, ", through a ring of {ring}").unwrap();
+        }
         for pass in &schedule.passes[launch.passes()] {
             write!(text, "\n    {}", pass_text(pass)).unwrap();
         }

@@ -50,6 +50,14 @@ fn every_norm_in_both_directions() {
     }
 }
 
+/// On an H100 the first three go round a ring of scratch, and the last crowds its tile.
+#[test]
+fn long_batches_of_long_items() {
+    for name in ["r32 65536", "r32 256x256 inverse", "c32 32768 in-place", "r32 40000"] {
+        Case { items: 50, ..Case::named(name) }.check(&device());
+    }
+}
+
 #[test]
 fn batches_that_do_not_fill_a_group() {
     for items in [512, 513, 575, 1001] {

@@ -86,6 +86,8 @@ pub(super) struct PassContext<'a> {
     /// Whether some group has lanes without a line.
     pub(super) has_idle_lanes: bool,
     pub(super) in_vector_lanes: bool,
+    /// Whether its scratch is a relay's ring.
+    pub(super) has_ring: bool,
     pub(super) transient_places: &'a [&'a Place],
     pub(super) slot_bytes: usize,
     pub(super) most_slots: usize,
@@ -128,9 +130,19 @@ fn neighbours(holding: Holding) -> Option<usize> {
 }
 
 impl Lister<'_> {
+    fn is_in_ring(&self, place: &Place) -> bool {
+        self.context.has_ring && place.source == Source::Scratch
+    }
+
     fn list(&mut self, step: &Move) -> Option<String> {
         let pass = self.context.pass;
         Some(match *step {
+            Move::Load(holding) if self.is_in_ring(&pass.load.place) => {
+                format!("{} leave_ring(tile);", self.side(Verb::Load, &pass.load, holding))
+            }
+            Move::Store(holding) if self.is_in_ring(&pass.store.place) => {
+                format!("enter_ring(tile); {}", self.side(Verb::Store, &pass.store, holding))
+            }
             Move::Load(holding) => self.side(Verb::Load, &pass.load, holding),
             Move::Store(holding) => self.side(Verb::Store, &pass.store, holding),
             Move::Stage { deal, span } => self.stage(deal, span),

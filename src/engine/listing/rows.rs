@@ -46,6 +46,12 @@ impl Lister<'_> {
             (true, false) => "COMPLEX",
             (true, true) => "COMPLEX_HALF",
         };
+        if self.is_in_ring(place) {
+            let mut within_item = map.clone();
+            let distance = std::mem::take(&mut within_item.form.strides[BATCH]);
+            let item = format!("({buffer} + tile->place_in_ring * {distance})");
+            return format!("{format}, {item}, {}", self.map(&within_item, 0, holding));
+        }
         let Some((framing, positions)) = frame else {
             return format!("{format}, {buffer}, {}", self.map(map, 0, holding));
         };

@@ -75,6 +75,11 @@ const CPU: TransformTuning = TransformTuning {
 };
 
 impl TransformTuning {
+    /// A quarter more than `item_bytes`, as far as the compiler keeps that in registers.
+    pub fn crowded_item_bytes(&self) -> usize {
+        self.data_ceiling.clamp(self.item_bytes, self.item_bytes * 5 / 4)
+    }
+
     pub fn of(limits: &Limits) -> Self {
         match limits.architecture {
             _ if !limits.is_gpu => CPU,

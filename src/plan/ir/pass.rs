@@ -90,6 +90,12 @@ impl Pass {
         self.loops.iter().map(|&digit| self.loop_len(digit)).product()
     }
 
+    /// Whether it transforms some digit again, as a convolution does.
+    pub(crate) fn transforms_twice(&self) -> bool {
+        let is_transform = |step: &&Step| matches!(step, Step::Transform { .. });
+        self.steps.iter().filter(is_transform).count() > self.tile.len()
+    }
+
     /// The mean of the bytes loaded and stored for one item.
     pub(crate) fn moved_bytes(&self) -> f64 {
         (self.load.bytes() + self.store.bytes()) / 2.0

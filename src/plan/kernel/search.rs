@@ -18,7 +18,7 @@ impl Geometry {
             && (1..=budget.group_size).contains(&self.group_size);
         is_sane && {
             let arrangement = self.arrange(pass);
-            arrangement.deals.iter().all(|deal| deal.points() <= budget.tile_points)
+            arrangement.deals.iter().all(|deal| deal.points() <= budget.crowded_tile_points)
                 && arrangement.local_bytes(budget.point_bytes, self.in_parts)
                     <= budget.local_bytes()
                 && sums_finish(pass, &arrangement, self.group_size, budget)
@@ -67,7 +67,7 @@ pub(crate) fn ranked_geometries(pass: &Pass, budget: &Budget) -> Vec<Rated> {
                     whole <= room && !is_forced
                 }
             };
-            let sizes = group_sizes(&arrangement, budget).into_iter();
+            let sizes = group_sizes(pass, &arrangement, budget).into_iter();
             for group_size in sizes.filter(|&size| sums_finish(pass, &arrangement, size, budget)) {
                 for in_parts in [false, true].into_iter().filter(fits) {
                     let geometry = Geometry { dealing, lanes, group_size, in_parts };
@@ -114,12 +114,14 @@ fn dealings(pass: &Pass, budget: &Budget) -> Vec<(Dealing, Arrangement)> {
 }
 
 /// The group sizes at which some deal takes a whole number of rounds.
-fn group_sizes(arrangement: &Arrangement, budget: &Budget) -> Vec<usize> {
+fn group_sizes(pass: &Pass, arrangement: &Arrangement, budget: &Budget) -> Vec<usize> {
+    // Each work-item keeps twiddles for a second transform, so fewer of them leave room for more groups.
+    let most_held = budget.most_radix * if pass.transforms_twice() { 6 } else { 5 } / 4;
     let mut sizes = Vec::new();
     for deal in &arrangement.deals {
         let rounds = [1, 2, 3, 4, 8, 16]
             .into_iter()
-            .filter(|rounds| *rounds == 1 || rounds * deal.radix <= budget.most_radix * 5 / 4);
+            .filter(|rounds| *rounds == 1 || rounds * deal.radix <= most_held);
         let size =
             |rounds| deal.butterflies().div_ceil(rounds).next_multiple_of(budget.tuning.wave);
         sizes.extend(rounds.map(|rounds| size(rounds).min(budget.group_size)));

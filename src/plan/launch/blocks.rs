@@ -22,6 +22,9 @@ pub(crate) struct Blocks {
     /// Into how many ranges the values of each digit are divided.
     ranges: Vec<usize>,
     pub(crate) bytes: usize,
+    /// If they are items that scratch holds only between the two passes of a relay: after how many
+    /// the same scratch is used again. It is then overwritten in the cache, and seldom written back.
+    pub(crate) ring: Option<usize>,
 }
 
 impl Blocks {
@@ -38,7 +41,7 @@ impl Blocks {
             return None;
         }
         let bytes = first.store.lens.iter().product::<usize>() * first.store.place.format.size();
-        let mut blocks = Self { ranges: vec![1; first.store.lens.len()], bytes };
+        let mut blocks = Self { ranges: vec![1; first.store.lens.len()], bytes, ring: None };
         for &digit in first.loops.iter().rev().filter(|&&digit| divides(request, passes, digit)) {
             let len = first.loop_len(digit);
             let places = [&first.load, &first.store, &second.store].map(|side| &side.place);
@@ -52,7 +55,19 @@ impl Blocks {
             blocks.ranges[digit] = enough.or(counts.max()).unwrap_or(1);
             blocks.bytes /= blocks.ranges[digit];
         }
-        (LEAST_BLOCK_BYTES..=reach(budget)).contains(&blocks.bytes).then_some(blocks)
+        if !(LEAST_BLOCK_BYTES..=reach(budget)).contains(&blocks.bytes) {
+            return None;
+        }
+        let in_scratch = [&first.load, &first.store, &second.store]
+            .map(|side| side.place.source == Source::Scratch);
+        // No sooner than this has a block's second pass drawn all its tickets.
+        let ring = 1 + blocks.lag_bytes(budget).div_ceil(blocks.bytes);
+        let has_ring = in_scratch == [false, true, false]
+            && blocks.per_item() == 1
+            && ring * blocks.bytes < cache
+            && budget.limits.orders_groups()
+            && budget.fills_gpu();
+        Some(Self { ring: has_ring.then_some(ring), ..blocks })
     }
 
     pub(crate) fn per_item(&self) -> usize {
@@ -83,13 +98,19 @@ impl Blocks {
     /// In a relay, how many of its groups the second pass stays behind the first, given its groups
     /// in a block. It is a block, and then enough that the second seldom waits.
     pub(crate) fn lag(&self, groups: usize, budget: &Budget) -> usize {
+        groups * self.lag_bytes(budget) / self.bytes
+    }
+
+    fn lag_bytes(&self, budget: &Budget) -> usize {
         let cache = budget.limits.profile.cache_bytes;
-        groups * (self.bytes + cache / 4).max(cache * 3 / 8) / self.bytes
+        (self.bytes + cache / 4).max(cache * 3 / 8)
     }
 
     /// How many blocks each of two staggered passes takes in a launch.
     pub(crate) fn per_launch(&self, budget: &Budget) -> usize {
-        (reach(budget) / self.bytes).max(1)
+        // Overfilling the cache a little costs less than a launch that is half as long.
+        let nearest = (reach(budget) + self.bytes / 2) / self.bytes;
+        nearest.min(budget.limits.launch_elements(2) / self.bytes).max(1)
     }
 }
 

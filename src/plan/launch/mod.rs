@@ -32,6 +32,10 @@ impl Launch {
         self.geometries.len() == 2 && self.blocks.is_none()
     }
 
+    pub(crate) fn ring(&self) -> Option<usize> {
+        self.blocks.as_ref()?.ring
+    }
+
     /// How the kernel numbers the lines of one of its passes: innermost first, and last the batch.
     pub(crate) fn loops(&self, pass: &Pass) -> Vec<Loop> {
         let whole = |&digit: &usize| Loop { digit, count: pass.loop_len(digit), step: 1 };

@@ -38,17 +38,16 @@ impl Footprint {
         group_size: usize,
         in_parts: bool,
     ) -> Self {
-        // Compilers keep most of a transform's twiddles for a second one.
-        let is_transform = |step: &&Step| matches!(step, Step::Transform { .. });
-        let repeats = pass.steps.iter().filter(is_transform).count() > pass.tile.len();
+        // Compilers keep most of a transform's twiddles for a second one. The rounds share them.
+        let radix = arrangement.deals.iter().map(|deal| deal.radix).max().unwrap_or(0);
+        let twiddles = if pass.transforms_twice() { radix as f64 * 2.0 / 3.0 } else { 0.0 };
         let held = arrangement.registers(group_size);
         let beside = (0..arrangement.moves.len()).filter_map(|at| {
             let (exchange, share) = kept_beside_points(pass, &arrangement.moves[at..], in_parts)?;
             let deal = &arrangement.deals[exchange.to];
             Some(share * (deal.rounds(group_size) * deal.radix) as f64)
         });
-        let points =
-            held as f64 * if repeats { 5.0 / 3.0 } else { 1.0 } + beside.fold(0.0, f64::max);
+        let points = held as f64 + twiddles + beside.fold(0.0, f64::max);
         Self {
             items: group_size.next_multiple_of(budget.tuning.wave),
             data_bytes: (points * budget.point_bytes as f64) as usize,
