@@ -19,14 +19,14 @@ GROUP_KERNEL void run(KERNEL_PARAMETERS, volatile global uint *counters) {
         const uint block = earlier / GROUPS_0;
         if (earlier >= blocks * GROUPS_0) return;
         start_in_block(&tile, earlier, GROUPS_0, LINES_0, LANES_0);
-        start_in_ring(&tile, block, block >= RING ? counter_at(counters, 1 + block - RING) : 0);
+        start_in_ring(&tile, block, block < BLOCKS_IN_RING ? 0 : counter_at(counters, 1 + block - BLOCKS_IN_RING));
         pass_0(&tile, PASS_ARGUMENTS, first_item, first_iteration);
         publish(counter_at(counters, 1 + block));
     } else {
         const uint group = ticket - earlier - lag, block = group / GROUPS_1;
         if (ticket - earlier < lag || group >= blocks * GROUPS_1) return;
         volatile global uint *const counter = counter_at(counters, 1 + block);
-        const bool hands_over = RING > 0 && block + RING < blocks;
+        const bool hands_over = BLOCKS_IN_RING > 0 && block + BLOCKS_IN_RING < blocks;
         await(counter, GROUPS_0);
         if (leads_group() && !hands_over) count_up_to(counter, GROUPS);
         start_in_block(&tile, group, GROUPS_1, LINES_1, LANES_1);

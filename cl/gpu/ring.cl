@@ -1,13 +1,13 @@
-// A relay's scratch as a ring: block b takes the place of block b - RING. That is still in the cache,
-// so it is overwritten there instead of being written back to memory for nothing.
+// A relay's scratch as a ring: block b takes the place of block b - BLOCKS_IN_RING. That is still in
+// the cache, so it is overwritten there instead of being written back to memory for nothing.
 //
 // The earlier block's counter hands the place over. Its second pass counts there once it has loaded,
 // and the later block's first pass waits for that before it stores. The host lists both steps.
 
-#if RING
+#if BLOCKS_IN_RING
 // `handed_over` is the counter that this group waits for or counts at, or null if there is none.
 INLINE void start_in_ring(Tile *tile, uint block, volatile global uint *handed_over) {
-    tile->place_in_ring = block % RING;
+    tile->place_in_ring = block % BLOCKS_IN_RING;
     tile->ring_counter = handed_over;
 }
 

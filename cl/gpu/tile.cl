@@ -7,7 +7,7 @@
 //   EXCHANGES_IN_PARTS      whether real parts are exchanged first and imaginary ones after, in half the room
 //   HAS_ORDERS              whether any site has its samples in an order of common/pairs.cl
 //   VOLATILE_LOCAL_READS    whether the compiler would move plain local loads across barriers, as PoCL 7 does
-//   RING                    after how many blocks a relay uses the same scratch again, or 0
+//   BLOCKS_IN_RING          for a relay, after how many blocks it uses the same scratch again, or 0
 //   LIMITED_REGISTERS       defined by the build options that limit a work-item's registers
 
 // NVIDIA's compiler ignores that limit in a kernel that states its group size. `min` changes no number,
@@ -37,11 +37,16 @@ typedef struct {
     local slot *slots;             // for exchanges
     SHARED cx *firsts;             // for Rader's algorithm
     line_t first_line, end_line;   // lines from `end_line` on do not exist
-#if RING
+#if BLOCKS_IN_RING
     uint place_in_ring;                   // see ring.cl
     volatile global uint *ring_counter;
 #endif
 } Tile;
+
+#if BLOCKS_IN_RING
+INLINE void enter_ring(const Tile *tile);
+INLINE void leave_ring(const Tile *tile);
+#endif
 
 // Only a kernel's own body can declare local memory.
 #if FIRSTS

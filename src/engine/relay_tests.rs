@@ -155,13 +155,23 @@ fn relays_repeat_bit_for_bit_beside_other_work() -> Result<()> {
         (&[512, 512], Work::Complex),
         (&[256, 256], Work::InPlace),
         (&[48_000], Work::Complex),
-        (&[65_536], Work::InPlace),
         (&[32, 32, 32], Work::Complex),
-        (&[1 << 20], Work::InPlace),
         (&[256, 512], Work::Real),
-        (&[65_536], Work::Real),
         (&[128, 128], Work::Alone),
     ])
+}
+
+#[test]
+#[ignore = "needs a device that runs relays"]
+fn rings_repeat_bit_for_bit_beside_other_work() -> Result<()> {
+    // The last has few and large blocks, and cache hints.
+    let cases: [(&[usize], _); 3] =
+        [(&[65_536], Work::InPlace), (&[65_536], Work::Real), (&[1 << 20], Work::Real)];
+    for (shape, work) in cases {
+        let (description, _) = plan(&Device::best()?, shape, work)?;
+        assert!(description.sources()[0].contains("enter_ring(tile);"), "{shape:?} has no ring");
+    }
+    soak_beside_other_work(&cases)
 }
 
 #[test]

@@ -119,17 +119,16 @@ impl KernelSource {
         let frames = text.define_frames(&listing);
         let callbacks = text.prepend_callbacks(&listing.callbacks, request.precision);
 
-        let (arithmetic, steps, (schedule, kernel)) = if let Some(tile) = &vector_tile {
+        let (arithmetic, steps, kernel) = if let Some(tile) = &vector_tile {
             text.define("VECTOR_LANES", tile.lanes)
                 .define("SLOT_PITCHES", braces(tile.pitches))
                 .define("TILE_SLOTS", tile.slots);
-            (cl_file!("cpu/vector.cl"), CPU_FILES, (&[][..], cl_file!("cpu/pass.cl")))
+            (cl_file!("cpu/vector.cl"), CPU_FILES, &[cl_file!("cpu/pass.cl")][..])
         } else {
             text.define("VECTOR_LANES", 0)
                 .define("GROUP_SIZE", group_size)
                 .define("REGISTERS", registers)
                 .define("SLOTS", slots)
-                .define("RING", launch.ring().unwrap_or(0))
                 .flag("EXCHANGES_IN_PARTS", in_parts)
                 .flag("VOLATILE_LOCAL_READS", budget.limits.needs_volatile_local_reads());
             ("", GPU_FILES, text.define_gpu_kernel(plan, launch))
@@ -148,37 +147,35 @@ impl KernelSource {
                 GPU_COSINE
             }]);
         }
-        text.append(schedule).append_functions(&listing);
+        text.append_functions(&listing);
         let local_bytes = if vector_tile.is_some() { 0 } else { slots * slot_bytes + first_bytes };
-        let text = text.append(&[kernel]).finish();
-        Self { text, listing, is_wide, local_bytes, parameter_bytes }
+        Self { text: text.append(kernel).finish(), listing, is_wide, local_bytes, parameter_bytes }
     }
 }
 
 impl Text {
-    /// Gives the files that order the groups of `launch` on a GPU, and that of its kernel.
-    fn define_gpu_kernel(
-        &mut self,
-        plan: &Plan,
-        launch: &Launch,
-    ) -> (&'static [&'static str], &'static str) {
+    /// Gives the files of the kernel that runs `launch` on a GPU.
+    fn define_gpu_kernel(&mut self, plan: &Plan, launch: &Launch) -> &'static [&'static str] {
         const BLOCKS: &str = cl_file!("gpu/blocks.cl");
         const TICKETS: &str = cl_file!("gpu/tickets.cl");
         if launch.geometries.len() == 1 {
             let earlier = plan.launches.partition_point(|it| it.first_pass < launch.first_pass);
             self.flag("BACKWARDS", earlier % 2 == 1 && plan.budget.fills_gpu());
-            return (&[], cl_file!("gpu/pass.cl"));
+            return &[cl_file!("gpu/pass.cl")];
         }
         if !plan.budget.limits.orders_groups() {
-            return (&[BLOCKS], cl_file!("gpu/staggered.cl"));
+            return &[BLOCKS, cl_file!("gpu/staggered.cl")];
         }
         self.define("COUNTER_PITCH", COUNTER_PITCH);
         match plan.schedule.cycle.as_ref().filter(|_| launch.is_chain()) {
             Some(cycle) => {
                 self.define("TURN_ITERATIONS", cycle.iterations);
-                (&[TICKETS], cl_file!("gpu/chain.cl"))
+                &[TICKETS, cl_file!("gpu/chain.cl")]
             }
-            None => (&[BLOCKS, TICKETS, cl_file!("gpu/ring.cl")], cl_file!("gpu/relay.cl")),
+            None => {
+                self.define("BLOCKS_IN_RING", launch.ring().unwrap_or(0));
+                &[BLOCKS, TICKETS, cl_file!("gpu/ring.cl"), cl_file!("gpu/relay.cl")]
+            }
         }
     }
 }

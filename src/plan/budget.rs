@@ -51,7 +51,7 @@ impl Budget {
         let items = group_size.min(tuning.unit_register_bytes / 2 / tuning.item_bytes);
         let in_local_memory =
             limits.local_memory.saturating_sub(LOCAL_OVERHEAD) / (point_bytes / 2);
-        let [tile_points, crowded_tile_points] = [tuning.item_bytes, tuning.crowded_item_bytes()]
+        let [tile_points, crowded_tile_points] = [tuning.item_bytes, tuning.crowded_item_bytes]
             .map(|item_bytes| {
                 (items * item_bytes / point_bytes + 1).min(in_local_memory).max(LEAST_TILE_POINTS)
             });

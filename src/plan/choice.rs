@@ -53,11 +53,11 @@ impl Plan {
         }
         if request.has_few_items {
             // The rough cost counts no launches, so it overlooks the fewer passes of a large batch.
-            // And a small call must not need scratch where a large one needs none.
-            let large = Request { has_few_items: false, ..request.clone() };
-            let usual = Self::new(&large, limits)?.schedule;
-            compared.retain(|schedule| schedule.scratch_points <= usual.scratch_points);
-            compared.push(usual);
+            let usual = Self::new(&Request { has_few_items: false, ..request.clone() }, limits)?;
+            // A small call takes no more scratch than a large one, unless that crowds one group.
+            let (most, is_crowded) = (usual.schedule.scratch_points, usual.is_crowded());
+            compared.retain(|it| it.scratch_points <= most || (is_crowded && is_allowed(it)));
+            compared.push(usual.schedule);
         }
         let has_schedules = !compared.is_empty();
         let plans = compared.into_iter().filter_map(|schedule| {
@@ -67,6 +67,13 @@ impl Plan {
         });
         let best = plans.min_by(|a, b| a.0.total_cmp(&b.0));
         best.map(|(_, plan)| plan).ok_or_else(|| why_none_fits(request, &budget, has_schedules))
+    }
+
+    fn is_crowded(&self) -> bool {
+        let geometries = self.launches.iter().flat_map(|launch| &launch.geometries);
+        geometries.zip(&self.schedule.passes).any(|(geometry, pass)| {
+            geometry.arrange(pass).deals.iter().any(|deal| deal.points() > self.budget.tile_points)
+        })
     }
 
     pub(crate) fn has_relay(&self) -> bool {

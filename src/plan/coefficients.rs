@@ -45,7 +45,7 @@ pub(crate) struct Coefficients {
     /// A second trip through the cache takes as long as so many through local memory.
     pub(crate) cached_trip: f64,
     /// Copies that it costs more if a block fills the cache, and if the data between the passes is
-    /// scratch, which is written back for nothing.
+    /// scratch, which is written back for nothing or else handed over in a ring.
     pub(crate) full_cache: f64,
     pub(crate) write_back: f64,
     /// The share that tiles of 128 KiB add to its time.

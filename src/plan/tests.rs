@@ -234,6 +234,14 @@ fn few_items_are_spread_over_more_groups_with_no_more_scratch() {
         assert!(groups(&few) >= 2 * groups(&many), "{shape:?}");
         assert_eq!(few.launches.len(), 1);
     }
+    // Only a crowded group is worth scratch, and only if the caller allows any.
+    let crowded = real(Precision::Single, 40_000);
+    let [many, few] = plans(&crowded, &h100());
+    assert!(groups(&many) == 1 && groups(&few) > 1);
+    assert_eq!(
+        plans(&Request { scratch_limit: Some(0), ..crowded }, &h100())[1].scratch_bytes(),
+        0
+    );
     for limits in &vendors()[..3] {
         for len in [16384, 44100, 65537, 1 << 20] {
             let in_place = Request { in_place: true, ..complex(Precision::Single, &[len]) };

@@ -10,6 +10,8 @@ pub(crate) struct TransformTuning {
     pub wave: usize,
     /// The data that one work-item should hold at most.
     pub item_bytes: usize,
+    /// The same if that saves a pass.
+    pub crowded_item_bytes: usize,
     /// With more data than this in a work-item, the compiler gives up on registers altogether.
     pub data_ceiling: usize,
     pub most_group_size: usize,
@@ -21,6 +23,7 @@ pub(crate) struct TransformTuning {
 const NVIDIA: TransformTuning = TransformTuning {
     wave: 32,
     item_bytes: 256,
+    crowded_item_bytes: 320,
     data_ceiling: usize::MAX,
     most_group_size: 1024,
     unit_items: 2048,
@@ -34,6 +37,7 @@ const NVIDIA: TransformTuning = TransformTuning {
 const CDNA: TransformTuning = TransformTuning {
     wave: 64,
     item_bytes: 256,
+    crowded_item_bytes: 320,
     data_ceiling: 320,
     most_group_size: 256,
     unit_items: 2048,
@@ -44,14 +48,20 @@ const CDNA: TransformTuning = TransformTuning {
 /// A unit is a pair that shares its local memory. Each of its four SIMDs has 1024
 /// registers for a work-item: it holds 16 waves at up to 64 registers, and 10 at 95. Its compiler
 /// can spill with over 32 points.
-const RDNA: TransformTuning =
-    TransformTuning { wave: 32, data_ceiling: 256, unit_local_bytes: 128 << 10, ..CDNA };
+const RDNA: TransformTuning = TransformTuning {
+    wave: 32,
+    crowded_item_bytes: 256,
+    data_ceiling: 256,
+    unit_local_bytes: 128 << 10,
+    ..CDNA
+};
 
 /// Set likewise. A work-item has 128 registers at most, and once they spill the compiler moves
 /// whole arrays to memory. So large tiles take large groups.
 const INTEL: TransformTuning = TransformTuning {
     wave: 16,
     item_bytes: 128,
+    crowded_item_bytes: 128,
     data_ceiling: 96,
     most_group_size: 512,
     unit_items: 896,
@@ -62,6 +72,7 @@ const INTEL: TransformTuning = TransformTuning {
 const GENERIC: TransformTuning = TransformTuning {
     wave: 32,
     item_bytes: 128,
+    crowded_item_bytes: 128,
     data_ceiling: usize::MAX,
     unit_register_bytes: 256 << 10,
     ..CDNA
@@ -75,11 +86,6 @@ const CPU: TransformTuning = TransformTuning {
 };
 
 impl TransformTuning {
-    /// A quarter more than `item_bytes`, as far as the compiler keeps that in registers.
-    pub fn crowded_item_bytes(&self) -> usize {
-        self.data_ceiling.clamp(self.item_bytes, self.item_bytes * 5 / 4)
-    }
-
     pub fn of(limits: &Limits) -> Self {
         match limits.architecture {
             _ if !limits.is_gpu => CPU,
