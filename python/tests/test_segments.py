@@ -19,7 +19,7 @@ def warned(function, *arguments, **options):
         warnings.simplefilter("always")
         results = function(*arguments, **options)
     if function.__module__.startswith("clspectra"):
-        assert all(warning.filename == __file__ for warning in caught)
+        assert [str(warning) for warning in caught if warning.filename != __file__] == []
     return results, [warning.category for warning in caught]
 
 

@@ -274,6 +274,16 @@ fn a_limit_on_scratch_is_met_by_a_slower_plan_if_need_be() {
 }
 
 #[test]
+fn staggered_passes_fill_the_cache_only_for_a_second_block() {
+    let per_launch = |shape: &[usize]| {
+        let limits = Limits { portable: true, max_group_size: 256, ..h100() };
+        let plan = Plan::new(&complex(Precision::Single, shape), &limits).unwrap();
+        plan.launches[0].blocks.as_ref().unwrap().per_launch(&plan.budget)
+    };
+    assert_eq!([[1024, 1280], [1024, 512]].map(|shape| per_launch(&shape)), [2, 4]);
+}
+
+#[test]
 fn staggered_launches_are_as_short_as_the_device_needs() {
     let limits = Limits { launch_bytes: Some(32 << 20), ..Limits::of(&known::rocm_rx_6800()) };
     let plan = Plan::new(&complex(Precision::Single, &[256, 256]), &limits).unwrap();

@@ -108,15 +108,15 @@ impl Blocks {
 
     /// How many blocks each of two staggered passes takes in a launch.
     pub(crate) fn per_launch(&self, budget: &Budget) -> usize {
-        // Overfilling the cache a little costs less than a launch that is half as long.
-        let nearest = (reach(budget) + self.bytes / 2) / self.bytes;
-        nearest.min(budget.limits.launch_elements(2) / self.bytes).max(1)
+        // Filling the whole cache with two costs less than twice as many launches.
+        let whole = budget.limits.profile.cache_bytes.min(budget.limits.launch_elements(2));
+        (reach(budget) / self.bytes).max((whole / self.bytes).clamp(1, 2))
     }
 }
 
 /// The bytes that can wait in the cache while the input and the output pass through it, and that
 /// each of two passes may take in one launch.
-fn reach(budget: &Budget) -> usize {
+pub(super) fn reach(budget: &Budget) -> usize {
     (budget.limits.profile.cache_bytes / 4 * 3).min(budget.limits.launch_elements(2))
 }
 

@@ -153,7 +153,7 @@ pub(crate) fn cost_in_blocks(
         }
     });
     let through_scratch = passes[0].store.place.source == Source::Scratch;
-    let launch_bytes = blocks.per_launch(budget) * blocks.bytes;
+    let launch_bytes = (blocks.per_launch(budget) * blocks.bytes).min(blocks::reach(budget));
     cost_through_cache(budget, shared, [blocks.bytes, launch_bytes], through_scratch)
 }
 
