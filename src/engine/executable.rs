@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Bindings;
 use super::callbacks::limits_beside_callbacks;
 use super::fitting::limits_after_failure;
-use super::kernel::{Chunk, LaunchKernel};
+use super::kernel::LaunchKernel;
 use super::parallel::map_in_parallel;
 use super::probe::{claimed_limits, proven_limits};
 use super::source::KernelSource;
@@ -123,9 +123,7 @@ impl Executable {
         if bindings.items == 0 {
             return Ok(());
         }
-        let most = self.kernels.iter().map(|kernel| kernel.most_items).min().unwrap_or(1);
-        let chunk_items =
-            self.plan.items_within(bindings.scratch_limit, bindings.items.min(most))?;
+        let chunk_items = self.chunk_items(bindings)?;
         let scratch_bytes = self.plan.scratch_bytes_for(chunk_items);
         let scratch = (scratch_bytes > 0).then(|| queue.scratch(scratch_bytes)).transpose()?;
         let mut pacer = self.plan.schedule.cycle.as_ref().and_then(|cycle| {
@@ -134,22 +132,26 @@ impl Executable {
         });
         for first in (0..bindings.items).step_by(chunk_items) {
             let items = first..bindings.items.min(first + chunk_items);
-            let (chunk, count) = (
-                Chunk { bindings, scratch: scratch.as_deref(), items: items.clone() },
-                items.len(),
-            );
-            for (kernel, later, turns) in self.sequence(count) {
-                // SAFETY: the caller's promise; the chunk is within every kernel's reach and the scratch.
-                unsafe { kernel.enqueue(queue, &chunk, later, turns) }?;
+            for (kernel, turns) in self.sequence(items.len()) {
+                for command in kernel.commands(bindings, items.clone(), turns)? {
+                    // SAFETY: the caller's promise, and the scratch holds a chunk.
+                    unsafe { kernel.enqueue(queue, &command, bindings, scratch.as_deref()) }?;
+                }
                 pacer.as_mut().map(Pacer::after_launch).transpose()?;
             }
         }
         Ok(())
     }
 
+    /// How many items go through the kernels together.
+    pub(super) fn chunk_items(&self, bindings: &Bindings<'_>) -> Result<usize> {
+        let most = self.kernels.iter().map(|kernel| kernel.most_items).min().unwrap_or(1);
+        self.plan.items_within(bindings.scratch_limit, bindings.items.min(most))
+    }
+
     /// The kernels in the order in which they run, each with the iterations that earlier turns of
     /// the cycle have done, and the turns that it is to do.
-    fn sequence(&self, items: usize) -> impl Iterator<Item = (&LaunchKernel, u64, u64)> {
+    fn sequence(&self, items: usize) -> impl Iterator<Item = (&LaunchKernel, (u64, u64))> {
         let cycle = self.plan.schedule.cycle.clone().unwrap_or_default();
         let launch_of =
             |pass: usize| self.plan.launches.partition_point(|launch| launch.first_pass < pass);
@@ -158,10 +160,10 @@ impl Executable {
         let at_once = cyclic.first().map_or(1, |kernel| kernel.most_turns(items));
         let turns = (0..cycle.turns).step_by(at_once as usize).flat_map(move |turn| {
             cyclic.iter().map(move |kernel| {
-                (kernel, turn * cycle.iterations, at_once.min(cycle.turns - turn))
+                (kernel, (turn * cycle.iterations, at_once.min(cycle.turns - turn)))
             })
         });
-        let once = |kernel| (kernel, 0, 1);
+        let once = |kernel| (kernel, (0, 1));
         before.iter().map(once).chain(turns).chain(after.iter().map(once))
     }
 }

@@ -1,5 +1,6 @@
 //! A compiled launch, and how it is enqueued.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::diagnostics::with_callers_lines;
@@ -23,6 +24,9 @@ use crate::{Complex32, Complex64, Device, Queue};
 
 /// A kernel that spills more under the limit on registers is faster without it.
 const MOST_SPILLED_BYTES: usize = 24;
+
+/// Few kernels have more.
+const USUAL_ARGUMENTS: usize = 8;
 
 pub(super) struct LaunchKernel {
     kernel: Arc<Kernel>,
@@ -57,11 +61,10 @@ impl Groups {
     }
 }
 
-/// The part of a call that one launch is given.
-pub(super) struct Chunk<'a> {
-    pub(super) bindings: &'a Bindings<'a>,
-    pub(super) scratch: Option<&'a Allocation>,
-    pub(super) items: std::ops::Range<usize>,
+/// What the driver is told to run a kernel once, apart from the memory.
+pub(super) struct Command {
+    groups: usize,
+    numbers: Numbers,
 }
 
 fn upload(device: &Device, table: &Table, precision: Precision) -> Result<Arc<Allocation>> {
@@ -194,100 +197,117 @@ impl LaunchKernel {
         }
     }
 
-    /// Starts `later` iterations after the kernel's own, and runs `turns` turns if it is a chain.
-    ///
-    /// # Safety
-    /// The chunk's buffers hold all that the request reaches for its items, which are at most
-    /// `most_items`, and its scratch has room for them.
-    pub(super) unsafe fn enqueue(
+    /// For `items`, which are at most `most_items`. They start `later` iterations after the
+    /// kernel's own, and run `turns` turns if it is a chain.
+    pub(super) fn commands(
         &self,
-        queue: &Queue,
-        chunk: &Chunk<'_>,
-        later: u64,
-        turns: u64,
-    ) -> Result<()> {
-        let counters =
-            self.grid.has_counters().then(|| queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH));
-        let (counters, items) = (counters.transpose()?, chunk.items.len());
-        let (mut numbers, mut memory) = self.arguments(chunk, self.iteration + later)?;
-        memory.extend(counters.as_deref().map(Arg::Write));
-        let mut launch = |groups: usize, own: [usize; 2]| {
-            let args = Vec::from_iter(numbers.with(own).chain(memory.iter().copied()));
-            // SAFETY: the arguments follow `define_parameters`, the caller vouches for the buffers,
-            // and `most_items` leaves each block of a relay a counter.
-            unsafe { queue.launch(&self.kernel, groups, self.group_size, &args) }
-        };
-        match self.grid {
+        bindings: &Bindings<'_>,
+        items: Range<usize>,
+        (later, turns): (u64, u64),
+    ) -> Result<Vec<Command>> {
+        let numbers = self.numbers(bindings, items.start, self.iteration + later)?;
+        let command = |groups, own| Command { groups, numbers: numbers.clone().with(own) };
+        let items = items.len();
+        Ok(match self.grid {
             Groups::Alone { lines_per_item, lanes, most_lines } => {
                 let all = items * lines_per_item;
-                (0..all).step_by(most_lines).try_for_each(|first| {
+                Vec::from_iter((0..all).step_by(most_lines).map(|first| {
                     let end = all.min(first + most_lines);
-                    launch((end - first).div_ceil(lanes), [first, end])
-                })
+                    command((end - first).div_ceil(lanes), [first, end])
+                }))
             }
             Groups::Staggered { blocks_per_item, per_block, blocks_per_launch } => {
                 let (blocks, mut boundary, mut behind) = (items * blocks_per_item, 0, 0);
+                let mut commands = Vec::new();
                 while boundary < blocks || behind > 0 {
                     let ahead = blocks_per_launch.min(blocks - boundary);
-                    launch(ahead * per_block[0] + behind * per_block[1], [boundary, behind])?;
+                    let groups = ahead * per_block[0] + behind * per_block[1];
+                    commands.push(command(groups, [boundary, behind]));
                     (boundary, behind) = (boundary + ahead, ahead);
                 }
-                Ok(())
+                commands
             }
             Groups::Relay { blocks_per_item, per_block: [first, second], lag } => {
                 let blocks = items * blocks_per_item;
                 let lag = lag.min(blocks * second);
-                launch(((blocks * second + lag) * (first + second)).div_ceil(second), [blocks, lag])
+                let groups = ((blocks * second + lag) * (first + second)).div_ceil(second);
+                vec![command(groups, [blocks, lag])]
             }
             Groups::Chain { lines_per_item, lanes, .. } => {
                 let tasks = |pass: usize| (items * lines_per_item[pass]).div_ceil(lanes[pass]);
-                launch(tasks(0).max(tasks(1)), [items, turns as usize])
+                vec![command(tasks(0).max(tasks(1)), [items, turns as usize])]
             }
-        }
+        })
     }
 
-    fn arguments<'a>(
-        &'a self,
-        chunk: &Chunk<'a>,
-        iteration: u64,
-    ) -> Result<(Numbers, Vec<Arg<'a>>)> {
-        let Chunk { bindings, scratch, items } = chunk;
-        let missing = || Error::invalid("a buffer or scalar that the plan needs is not bound");
+    /// # Safety
+    /// `command` is this kernel's, for bindings that differ from these in their allocations at most.
+    /// Those hold all that the request reaches for its items, and the scratch has room for them.
+    pub(super) unsafe fn enqueue(
+        &self,
+        queue: &Queue,
+        command: &Command,
+        bindings: &Bindings<'_>,
+        scratch: Option<&Allocation>,
+    ) -> Result<()> {
+        let counters =
+            self.grid.has_counters().then(|| queue.counters((MOST_BLOCKS + 1) * COUNTER_PITCH));
+        let counters = counters.transpose()?;
+        let mut args = Vec::with_capacity(USUAL_ARGUMENTS);
+        args.extend(command.numbers.arguments());
+        for Binding { source, is_written, .. } in &self.buffers {
+            let allocation = bindings.span_of(source)?.map(|span| span.allocation).or(scratch);
+            let allocation = allocation.ok_or_else(not_bound)?;
+            args.push(if *is_written { Arg::Write(allocation) } else { Arg::Read(allocation) });
+        }
+        args.extend(self.tables.iter().map(|table| Arg::Read(table)));
+        args.extend(self.local_bytes_of_callbacks.iter().copied().map(Arg::Local));
+        args.extend(counters.as_deref().map(Arg::Write));
+        // SAFETY: the arguments follow `define_parameters`, the caller vouches for the buffers, and
+        // `most_items` leaves each block of a relay a counter.
+        unsafe { queue.launch(&self.kernel, command.groups, self.group_size, &args) }
+    }
+
+    /// For the items of `bindings` from `first` on.
+    fn numbers(&self, bindings: &Bindings<'_>, first: usize, iteration: u64) -> Result<Numbers> {
         let first_iteration = bindings.first_iteration.wrapping_add(iteration);
-        let mut numbers = Numbers::new(bindings.first_item + items.start as u64, first_iteration);
-        let mut memory = Vec::with_capacity(self.buffers.len() + self.tables.len() + 1);
+        let mut numbers = Numbers::new(bindings.first_item + first as u64, first_iteration);
         for binding in &self.buffers {
             let side = &bindings.framed[usize::from(binding.is_written)];
             let framed =
-                binding.framed_rank.map(|_| side.as_ref().ok_or_else(missing)).transpose()?;
-            let skipped =
-                framed.map_or(items.start * binding.distance, |it| it.start_for(items.start));
-            let advanced = |span: &Span<'a>| (span.allocation, span.offset + skipped);
-            let (allocation, offset) = match binding.source {
-                Source::Input => advanced(&bindings.input),
-                Source::Output => advanced(&bindings.output),
-                Source::Operand(number) => {
-                    advanced(bindings.operands.get(number).ok_or_else(missing)?)
-                }
-                Source::Scratch | Source::Table(_) => (scratch.ok_or_else(missing)?, 0),
-            };
-            memory.push(if binding.is_written { Arg::Write } else { Arg::Read }(allocation));
-            numbers.push(offset as u64);
-            for size in framed.into_iter().flat_map(|it| it.sizes_for(items.start)) {
+                binding.framed_rank.map(|_| side.as_ref().ok_or_else(not_bound)).transpose()?;
+            let skipped = framed.map_or(first * binding.distance, |it| it.start_for(first));
+            let span = bindings.span_of(&binding.source)?;
+            numbers.push(span.map_or(0, |span| span.offset + skipped) as u64);
+            for size in framed.into_iter().flat_map(|it| it.sizes_for(first)) {
                 if self.is_wide { numbers.push(size) } else { numbers.push(size as i32) }
             }
         }
         for &number in &self.scalars {
-            let &scalar = bindings.scalars.get(number).ok_or_else(missing)?;
+            let &scalar = bindings.scalars.get(number).ok_or_else(not_bound)?;
             match self.precision {
                 Precision::Single => numbers.push(scalar as f32),
                 Precision::Double => numbers.push(scalar),
             }
         }
-        memory.extend(self.tables.iter().map(|table| Arg::Read(table)));
-        memory.extend(self.local_bytes_of_callbacks.iter().copied().map(Arg::Local));
-        Ok((numbers, memory))
+        Ok(numbers)
     }
+}
+
+impl<'a> Bindings<'a> {
+    /// `None` for the scratch.
+    fn span_of(&self, source: &Source) -> Result<Option<Span<'a>>> {
+        Ok(match *source {
+            Source::Input => Some(self.input),
+            Source::Output => Some(self.output),
+            Source::Operand(number) => Some(*self.operands.get(number).ok_or_else(not_bound)?),
+            Source::Scratch | Source::Table(_) => None,
+        })
+    }
+}
+
+fn not_bound() -> Error {
+    Error::invalid("a buffer or scalar that the plan needs is not bound")
 }
 
 #[cfg(test)]

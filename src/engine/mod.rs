@@ -23,6 +23,7 @@ pub(crate) mod parallel;
 mod parameters;
 mod probe;
 mod profiling;
+mod recording;
 pub(crate) mod reduction;
 #[cfg(test)]
 mod relay_tests;
@@ -36,6 +37,7 @@ pub use description::Description;
 pub(crate) use executable::{Executable, Preparation};
 pub(crate) use memory::{table_of, tables_of};
 pub(crate) use probe::{claimed_limits, proven_limits};
+pub(crate) use recording::Recording;
 pub(crate) use temporary::Temporary;
 #[cfg(test)]
 pub(crate) use {description::sources, roots::table_values};

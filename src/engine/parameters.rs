@@ -16,6 +16,7 @@ const WORD_BYTES: usize = 8;
 const LONGEST_VECTOR: usize = 8;
 
 /// The numbers of one launch: the kernel's own two, its first item and iteration, and [`number_list`].
+#[derive(Clone)]
 pub(super) struct Numbers(Vec<u8>);
 
 impl Numbers {
@@ -30,13 +31,17 @@ impl Numbers {
         self.0.extend_from_slice(bytes_of(&number));
     }
 
-    /// The arguments that carry them all, with the kernel's `own` two.
-    pub(super) fn with(&mut self, own: [usize; 2]) -> impl Iterator<Item = Arg<'_>> {
+    /// Completes them with the kernel's `own` two.
+    pub(super) fn with(mut self, own: [usize; 2]) -> Self {
         self.0[..2 * WORD_BYTES].copy_from_slice(bytes_of(&own.map(|number| number as u64)));
-        let words = words_for(self.0.len());
-        self.0.resize(words * WORD_BYTES, 0);
+        self.0.resize(words_for(self.0.len()) * WORD_BYTES, 0);
+        self
+    }
+
+    /// The arguments that carry them all, once they are complete.
+    pub(super) fn arguments(&self) -> impl Iterator<Item = Arg<'_>> {
         let bytes = &self.0;
-        vectors(words)
+        vectors(bytes.len() / WORD_BYTES)
             .map(|(first, len)| Arg::Bytes(&bytes[first * WORD_BYTES..][..len * WORD_BYTES]))
     }
 }

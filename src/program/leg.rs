@@ -6,7 +6,6 @@ use std::sync::{Arc, OnceLock};
 use super::Options;
 use super::route::Home;
 use super::values::Values;
-use crate::Queue;
 use crate::engine::{Bindings, Executable, Span};
 use crate::error::Result;
 use crate::plan::Limits;
@@ -76,8 +75,6 @@ impl<'a> Parts<'a> {
 /// What a leg is run with.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a> {
-    pub(super) queue: &'a Queue,
-    pub(super) executable: &'a Executable,
     pub(super) values: &'a Values,
     pub(super) arrays: &'a [Span<'a>],
     pub(super) first_iteration: u64,
@@ -175,19 +172,16 @@ impl Leg {
         self.framed[0].as_ref().map_or(1, FramedArray::frames)
     }
 
-    /// Enqueues `items`, which count from the start of the run.
-    ///
-    /// # Safety
-    /// The executable is this leg's. `input`, `output` and the arrays start at the first of `items`,
-    /// have the request's formats and hold them all, as do the values' buffers from item 0. Nothing
-    /// overlaps the output, except that the input is the same memory if the executable is in place.
-    pub(super) unsafe fn enqueue(
+    /// Gives `run` the bindings of `items`, which count from the start of the run. `input`,
+    /// `output` and the arrays start at the first of them, and the values' buffers at item 0.
+    pub(super) fn bind(
         &self,
         context: Context<'_>,
         [input, output]: [Parts<'_>; 2],
         items: Range<usize>,
+        run: impl FnOnce(&Bindings<'_>) -> Result<()>,
     ) -> Result<()> {
-        let Context { queue, executable, values, arrays, first_iteration } = context;
+        let Context { values, arrays, first_iteration } = context;
         let span = |(access, source): (&Access, &Source)| {
             Ok(match *source {
                 Source::Slot(number) => {
@@ -199,7 +193,7 @@ impl Leg {
             })
         };
         let operands = self.request.operands.iter().zip(&self.sources).map(span);
-        let bindings = Bindings {
+        run(&Bindings {
             input: input.first,
             output: output.first,
             framed: &self.framed,
@@ -209,9 +203,7 @@ impl Leg {
             first_item: items.start as u64,
             first_iteration: first_iteration.wrapping_add(self.first_iteration),
             scratch_limit: self.options.scratch_limit,
-        };
-        // SAFETY: the caller's promise. Whoever added custom code vouched for it.
-        unsafe { executable.run(queue, &bindings) }
+        })
     }
 }
 

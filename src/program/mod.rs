@@ -8,6 +8,7 @@ mod builder;
 mod candidates;
 mod end;
 mod host;
+mod last_call;
 mod leg;
 mod measure;
 mod memory;

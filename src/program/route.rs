@@ -99,6 +99,14 @@ impl Route {
         if let [Node::Leg(leg)] = &mut self.nodes[..] { Some(leg) } else { None }
     }
 
+    /// Its only node, if that needs no arrays and is not repeated.
+    pub(super) fn lone_leg(&self) -> Option<&Leg> {
+        match (&self.nodes[..], &self.arrays[..], &self.repeat) {
+            ([Node::Leg(leg)], [], None) => Some(leg),
+            _ => None,
+        }
+    }
+
     /// Between two nodes the data is in neither the input nor the output, so those can be one.
     pub(super) fn has_kernels_in_place(&self) -> bool {
         self.nodes.len() == 1
@@ -179,20 +187,14 @@ impl Runner {
                 let ends: [Parts<'_>; 2] =
                     [at(node.homes()[0], input), at(node.homes()[1], output)];
                 // SAFETY: the caller's promise. The arrays hold the chunk, and those of one node
-                // have rooms of their own.
+                // have rooms of their own. Whoever added custom code vouched for it.
                 unsafe {
                     match node {
                         Node::Leg(leg) => {
                             let executable = self.executable(leg, in_place, all)?;
                             let first_iteration = manner.first_iteration + turn;
-                            let context = Context {
-                                queue,
-                                executable,
-                                values,
-                                arrays: &arrays,
-                                first_iteration,
-                            };
-                            leg.enqueue(context, ends, chunk.clone())
+                            let context = Context { values, arrays: &arrays, first_iteration };
+                            leg.bind(context, ends, chunk.clone(), |it| executable.run(queue, it))
                         }
                         Node::Reducer(reducer, _) => {
                             reducer.run(queue, ends.map(|end| end.first), chunk.len())

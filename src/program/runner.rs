@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::Program;
 use super::end::End;
+use super::last_call::LastCall;
 use super::leg::{Leg, Parts};
 use super::progress::Progress;
 use super::region::{Borrowed, Held};
@@ -23,6 +24,7 @@ pub struct Runner {
     pub(crate) values: Arc<Values>,
     pub(crate) queue: Queue,
     pub(crate) description: Arc<Description>,
+    pub(super) last_call: LastCall,
 }
 
 impl Runner {
@@ -58,6 +60,7 @@ impl Runner {
             program: program.into(),
             queue: device.queue().clone(),
             description: description.clone(),
+            last_call: LastCall::default(),
         };
         Ok(programs.into_iter().map(runner).collect())
     }
@@ -88,13 +91,12 @@ impl Runner {
     /// Runs a whole call out of place, on one array for each side, or two if it is planar. Each
     /// output is borrowed exclusively, as a `ViewMut` is.
     pub(crate) fn run(&self, input: &[Borrowed<'_>], output: &[Borrowed<'_>]) -> Result<()> {
-        let ((items, ends), first) = (self.check_call(input, output)?, &self.program.first);
+        let (items, ends) = self.check_call(input, output)?;
         // SAFETY: the lengths hold the items and their rows. The outputs share no memory with
         // another view, and were found apart from the steps' buffers.
         unsafe {
             if !self.program.joins_items() {
-                let manner = Manner { is_whole_call: true, ..Manner::default() };
-                return self.enqueue(first, manner, ends, 0..items);
+                return self.enqueue_call(false, ends, items);
             }
             let _claim = self.values.claim(ends[1].allocations());
             // Allocating the totals can take a driver longer than the work does.
@@ -110,11 +112,29 @@ impl Runner {
 
     /// Takes `data`, which is borrowed exclusively, in the format of each side.
     pub(crate) fn run_in_place(&self, data: Borrowed<'_>) -> Result<()> {
-        let ((items, ends), first) = (self.check_call_in_place(data)?, &self.program.first);
-        let manner = Manner { in_place: true, is_whole_call: true, first_iteration: 0 };
+        let (items, ends) = self.check_call_in_place(data)?;
         // SAFETY: both ends are `data`, in layouts that start at one address. It holds the items,
         // and is apart from the steps' buffers.
-        unsafe { self.enqueue(first, manner, ends, 0..items) }
+        unsafe { self.enqueue_call(true, ends, items) }
+    }
+
+    /// # Safety
+    /// As for [`Self::enqueue`], with all the items of a call.
+    unsafe fn enqueue_call(
+        &self,
+        in_place: bool,
+        ends: [Parts<'_>; 2],
+        items: usize,
+    ) -> Result<()> {
+        let (route, manner) =
+            (&self.program.first, Manner { in_place, is_whole_call: true, first_iteration: 0 });
+        // SAFETY: the caller's promise.
+        unsafe {
+            match route.lone_leg().filter(|_| items > 0) {
+                Some(leg) => self.enqueue_lone_leg(leg, &self.queue, in_place, ends, items),
+                None => self.enqueue(route, manner, ends, 0..items),
+            }
+        }
     }
 
     /// Runs a loop in place, and calls `look` after each `every` iterations and after the last.
@@ -157,7 +177,7 @@ impl Runner {
         leg: &'a Leg,
         in_place: bool,
         items: Option<usize>,
-    ) -> Result<&'a Executable> {
+    ) -> Result<&'a Arc<Executable>> {
         let Self { program, values, queue, .. } = self;
         let variant = leg.variant(in_place, items);
         let slot = leg.executable(variant);

@@ -157,10 +157,11 @@ impl Trial<'_> {
                 Parts { first, imaginary: first.skip(at) }
             });
         let arrays = &Vec::from_iter(self.arrays.iter().map(|[array, _]| array.borrowed().span()));
-        let (queue, values) = (&self.queue, &self.values);
-        let context = Context { queue, executable, values, arrays, first_iteration: 0 };
-        // SAFETY: the caller's promise, and the output is the trial's own.
-        (0..calls).try_for_each(|_| unsafe { self.leg.enqueue(context, ends, 0..self.items) })?;
+        let context = Context { values: &self.values, arrays, first_iteration: 0 };
+        self.leg.bind(context, ends, 0..self.items, |bindings| {
+            // SAFETY: the caller's promise, and the output is the trial's own.
+            (0..calls).try_for_each(|_| unsafe { executable.run(&self.queue, bindings) })
+        })?;
         self.queue.finish()
     }
 }

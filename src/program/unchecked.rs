@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::leg::{Context, Parts, Source};
+use super::leg::{Parts, Source};
 use super::region::Held;
 use super::values::{Reach, Slot};
 use super::{Program, Runner};
@@ -102,11 +102,8 @@ impl Runner {
             let [first, imaginary] = planes.map(|plane| Span::from(&View::from(plane)));
             Parts { first, imaginary }
         });
-        let (executable, values) = (self.executable(leg, in_place, Some(items))?, &*self.values);
-        let context = Context { queue, executable, values, arrays: &[], first_iteration: 0 };
-        let _claim = values.claim(ends[1].allocations());
         // SAFETY: the caller's promise.
-        let run = || unsafe { leg.enqueue(context, ends, 0..items) };
+        let run = || unsafe { self.enqueue_lone_leg(leg, queue, in_place, ends, items) };
         match scratch {
             Some(lent) if lent.len() >= self.scratch_bytes(in_place)? => {
                 queue.with_scratch(View::from(lent).allocation().clone(), run)

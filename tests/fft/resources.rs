@@ -51,6 +51,29 @@ fn one_plan_with_scratch_runs_on_many_threads_and_queues() {
 }
 
 #[test]
+fn a_call_takes_nothing_over_from_the_one_before() {
+    const LEN: usize = 1440;
+    let device = small_device(16, 2048);
+    let builder = Fft::<f32>::builder([LEN]).in_place();
+    let used = builder.build(&device).unwrap();
+    // In place or not, the items, and where the input and the output start. Neighbours differ in one.
+    let calls = [(false, 1, 0, 0), (false, 2, 0, 0), (false, 2, 5, 0), (false, 2, 5, 5)];
+    let calls = calls.into_iter().chain([(true, 2, 5, 5), (true, 1, 5, 5), (false, 1, 5, 5)]);
+    for (seed, (in_place, items, from, to)) in (0..).zip(calls.flat_map(|call| [call; 2])) {
+        let result = |fft: &Fft<f32>| {
+            let [input, mut output] =
+                [0, 99].map(|it| device.upload(&noise(3 * LEN, seed + it)).unwrap());
+            let target = output.view_mut(to..to + items * LEN).unwrap();
+            let source = input.view(from..from + items * LEN).unwrap();
+            if in_place { fft.forward_in_place(target) } else { fft.forward(source, target) }
+                .unwrap();
+            output.to_vec().unwrap()
+        };
+        assert!(result(&used) == result(&builder.build(&device).unwrap()), "call {seed}");
+    }
+}
+
+#[test]
 fn plans_and_inputs_can_be_dropped_with_work_in_flight() {
     let (device, input) = (device(), noise(100 * 4000, 2));
     let mut output = device.zeros(input.len()).unwrap();

@@ -147,6 +147,25 @@ fn buffers_and_scalars_are_bound_for_each_run() {
 }
 
 #[test]
+fn a_pipeline_that_has_run_takes_new_values() {
+    let device = device();
+    let [input, masks] =
+        [[1.0_f32, 2.0, 3.0], [10.0, 20.0, 30.0]].map(|x| device.upload(&x).unwrap());
+    let builder = Pipeline::<f32>::builder([3]).input::<f32>().multiply(&input).named("mask");
+    let mut pipeline = builder.scale(1.0).named("gain").build(&device).unwrap();
+    let mut output = device.zeros::<f32>(3).unwrap();
+    let mut result = |pipeline: &Pipeline<f32>| {
+        pipeline.run(&input, &mut output).unwrap();
+        output.to_vec().unwrap()
+    };
+    assert_eq!(result(&pipeline), [1.0, 4.0, 9.0]);
+    pipeline = pipeline.with_scalar("gain", 2.0).unwrap();
+    assert_eq!(result(&pipeline), [2.0, 8.0, 18.0]);
+    pipeline = pipeline.with_buffer("mask", &masks).unwrap();
+    assert_eq!(result(&pipeline), [20.0, 80.0, 180.0]);
+}
+
+#[test]
 fn code_that_does_not_compile_gives_its_own_line() {
     let step = CustomStep::new("x *= gain;\nx *= 2;\nx *= missing;").scalar("gain", 1.0);
     // SAFETY: the code has no buffers.
