@@ -242,7 +242,8 @@ impl LaunchKernel {
 
     /// # Safety
     /// `command` is this kernel's, for bindings that differ from these in their allocations at most.
-    /// Those hold all that the request reaches for its items, and the scratch has room for them.
+    /// Those hold all that the request reaches for its items, which are at most `most_items`, and the
+    /// scratch has room for them.
     pub(super) unsafe fn enqueue(
         &self,
         queue: &Queue,

@@ -25,9 +25,7 @@ impl Directions {
     pub(crate) fn new(device: &Device, spec: &Spec) -> Result<Self> {
         let mut runners = Runner::load(device, spec.programs()?)?;
         if let Some(plain) = runners[0].program.plain.as_ref().filter(|_| spec.is_symmetric()) {
-            let mut inverse = runners[0].clone();
-            Arc::make_mut(&mut inverse.values).scalars = spec.gains(Inverse, plain).into();
-            runners.push(inverse);
+            runners.push(runners[0].with_gains(spec.gains(Inverse, plain)));
         }
         Ok(Self([spec.only.unwrap_or(Forward), Inverse].into_iter().zip(runners).collect()))
     }

@@ -26,7 +26,8 @@ pub(crate) struct Spec {
 
 impl Spec {
     pub(crate) fn new(shape: &[usize], precision: Precision, is_real: bool) -> Self {
-        let (options, shape) = (Options::new(precision), shape.to_vec());
+        let options = Options { adapts_to_calls: true, ..Options::new(precision) };
+        let shape = shape.to_vec();
         let (axes, norm, layouts, only, lattice, cosine, orthogonalize) = Default::default();
         Self { options, is_real, shape, axes, norm, layouts, only, lattice, cosine, orthogonalize }
     }

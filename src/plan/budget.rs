@@ -16,7 +16,9 @@ impl Request {
     /// The most items for which a call gains by `has_few_items`, which may be none.
     pub(crate) fn most_few_items(&self, limits: &Limits) -> usize {
         let points = self.shape.iter().product();
-        let gains = (LEAST_SPREAD_POINTS..=MOST_LATENCY_BOUND_POINTS).contains(&points);
+        // A loop is always planned for one item.
+        let gains = self.repeat.is_none()
+            && (LEAST_SPREAD_POINTS..=MOST_LATENCY_BOUND_POINTS).contains(&points);
         if limits.is_gpu && gains { (MOST_FEW_POINTS / points).max(1) } else { 0 }
     }
 }

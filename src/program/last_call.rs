@@ -27,10 +27,10 @@ impl Clone for LastCall {
 }
 
 impl Runner {
-    /// Enqueues a whole call of a program that is nothing but `leg`.
+    /// Enqueues a whole call.
     ///
     /// # Safety
-    /// As for [`Self::enqueue`], from item 0.
+    /// As for [`Self::enqueue`], from item 0. The program is nothing but `leg`.
     pub(super) unsafe fn enqueue_lone_leg(
         &self,
         leg: &Leg,

@@ -107,6 +107,7 @@ impl Leg {
     /// For a call that is known to be all of `items`, or else for any.
     pub(super) fn variant(&self, in_place: bool, items: Option<usize>) -> Variant {
         let is_few = |items| (1..=self.most_few_items).contains(&items);
+        let items = items.filter(|_| self.options.adapts_to_calls);
         Variant { in_place, has_few_items: self.options.batch.or(items).is_some_and(is_few) }
     }
 

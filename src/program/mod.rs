@@ -30,7 +30,7 @@ use leg::Leg;
 pub(crate) use memory::peak_memory;
 pub(crate) use progress::Progress;
 pub(crate) use region::{Borrowed, Held};
-use route::Route;
+use route::{Node, Route};
 pub use runner::Runner;
 use values::Values;
 pub(crate) use values::{Content, Named, Reach};
@@ -67,13 +67,25 @@ pub(crate) struct Options {
     pub(crate) fusion: Fusion,
     /// Whether a sum stays out of the leg of a transform along its axis, which can then be split.
     pub(crate) sums_apart: bool,
+    /// Whether the size of a call may choose its kernels, and so how it rounds. Pipelines promise the
+    /// same bits however their input is cut, so only their `batch` chooses.
+    pub(crate) adapts_to_calls: bool,
 }
 
 impl Options {
     pub(crate) fn new(precision: Precision) -> Self {
         let (batch, in_place, scratch_limit, measures, sums_apart) = Default::default();
-        let fusion = Fusion::Full;
-        Self { precision, batch, in_place, scratch_limit, measures, fusion, sums_apart }
+        let (fusion, adapts_to_calls) = (Fusion::Full, false);
+        Self {
+            precision,
+            batch,
+            in_place,
+            scratch_limit,
+            measures,
+            fusion,
+            sums_apart,
+            adapts_to_calls,
+        }
     }
 }
 
@@ -106,10 +118,15 @@ impl Program {
         self.routes().flat_map(Route::legs)
     }
 
-    /// Only a plain transform may round differently for a few items: pipelines promise not to.
+    fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node> {
+        std::iter::once(&mut self.first).chain(&mut self.last).flat_map(|route| &mut route.nodes)
+    }
+
     fn spread_few_items(&mut self, limits: &Limits) {
-        if let (Some(_), Some(leg)) = (&self.plain, self.first.only_leg()) {
-            leg.spread_few_items(limits);
+        for node in self.nodes_mut() {
+            if let Node::Leg(leg) = node {
+                leg.spread_few_items(limits);
+            }
         }
     }
 

@@ -95,6 +95,7 @@ impl Route {
         self.legs().next().expect("a route starts with a leg")
     }
 
+    #[cfg(feature = "bindings")]
     pub(super) fn only_leg(&mut self) -> Option<&mut Leg> {
         if let [Node::Leg(leg)] = &mut self.nodes[..] { Some(leg) } else { None }
     }

@@ -37,11 +37,9 @@ impl Runner {
             device.limits().check_supports(program.options.precision.number())?;
             program.values.load(device)?;
             program.spread_few_items(device.limits());
-            for route in std::iter::once(&mut program.first).chain(&mut program.last) {
-                for node in &mut route.nodes {
-                    if let Node::Reducer(reducer, _) = node {
-                        other_sources.push(reducer.compile(device)?);
-                    }
+            for node in program.nodes_mut() {
+                if let Node::Reducer(reducer, _) = node {
+                    other_sources.push(reducer.compile(device)?);
                 }
             }
             other_sources.extend(program.joiner.as_mut().map(|it| it.compile(device)).transpose()?);
@@ -86,6 +84,13 @@ impl Runner {
         let mut changed = self.clone();
         Arc::make_mut(&mut changed.values).set_scalar(name, value)?;
         Ok(changed)
+    }
+
+    /// The same plain transform with other gains.
+    pub(crate) fn with_gains(&self, gains: [f64; 4]) -> Self {
+        let mut changed = self.clone();
+        Arc::make_mut(&mut changed.values).scalars = gains.into();
+        changed
     }
 
     /// Runs a whole call out of place, on one array for each side, or two if it is planar. Each

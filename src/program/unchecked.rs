@@ -86,6 +86,7 @@ impl Runner {
     /// one of imaginary parts, or else the same buffer twice. `scratch` serves if it is large enough.
     ///
     /// # Safety
+    /// The program is a plain transform.
     /// Each buffer starts its memory, and holds all that its layout or its callback reaches. No two
     /// overlap, except that `in_place`, which the program allows, the sides are the same memory.
     /// Nothing else uses `queue` meanwhile.

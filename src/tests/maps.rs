@@ -251,7 +251,7 @@ fn so_do_drawn_pipelines_with_cosine_transforms() {
         let mut requests = cases::drawn_cosines(seed as u64).requests();
         let request = requests.remove(seed % requests.len());
         let in_place = seed.is_multiple_of(3) && request.input == request.output;
-        let request = Request { in_place, ..request };
+        let request = Request { in_place, has_few_items: seed % 5 < 2, ..request };
         let limits =
             if seed.is_multiple_of(4) { devices()[seed / 4 % 4].1.clone() } else { tiny() };
         let schedule = Plan::new(&request, &limits).unwrap().schedule;

@@ -1,7 +1,8 @@
 //! One plan of each family on each usable profile, against the host's result.
 
 use clspectra::{
-    Complex32, Complex64, Convolution, Device, Fft, Histogram, Lattice, Pipeline, RealFft, Result,
+    Complex32, Complex64, Convolution, Dct, DctKind, Device, Fft, Histogram, Lattice, Pipeline,
+    RealFft, Result,
 };
 
 use crate::USABLE;
@@ -41,6 +42,43 @@ fn one_image_is_spread_whether_or_not_its_batch_was_given() -> Result<()> {
     }
     assert_close(&results[0], &spectra(&signal, &shape));
     assert_eq!(results[0], results[1]);
+    Ok(())
+}
+
+#[test]
+fn a_cosine_transform_of_one_image_is_spread_too() -> Result<()> {
+    let (machine, image) = (Imitation::of("rocm-rdna"), real_noise(1 << 14));
+    let (device, builder) = (machine.device(), Dct::<f32>::builder([128, 128], DctKind::Dct2));
+    let plans = [builder.clone().build(&device)?, builder.batch(1).build(&device)?];
+    assert_ne!(plans[0].describe().sources(), plans[1].describe().sources());
+    let mut unspread = vec![0.0; image.len()];
+    plans[0].forward_host(&image, &mut unspread)?;
+    let (input, mut results) = (device.upload(&image)?, Vec::new());
+    for dct in plans {
+        let mut output = device.zeros(image.len())?;
+        dct.forward(&input, &mut output)?;
+        results.push(output.to_vec()?);
+    }
+    assert_close(&as_complex(&results[0]), &widen(&as_complex(&unspread)));
+    assert_eq!(results[0], results[1]);
+    Ok(())
+}
+
+#[test]
+fn a_pipeline_is_spread_by_its_batch_and_never_by_its_call() -> Result<()> {
+    let (shape, machine) = ([128, 128], Imitation::of("rocm-rdna"));
+    let (device, signal) = (machine.device(), noise(1 << 14));
+    let builder = Pipeline::<f32>::builder(shape).forward();
+    let plans = [builder.clone().build(&device)?, builder.batch(1).build(&device)?];
+    assert_ne!(plans[0].describe().sources(), plans[1].describe().sources());
+    for pipeline in plans {
+        let (mut on_device, mut on_host) =
+            (device.zeros::<Complex32>(signal.len())?, signal.clone());
+        pipeline.run(&device.upload(&signal)?, &mut on_device)?;
+        pipeline.run_host(&signal, &mut on_host)?;
+        assert_close(&on_host, &spectra(&signal, &shape));
+        assert_eq!(on_device.to_vec()?, on_host);
+    }
     Ok(())
 }
 

@@ -199,6 +199,8 @@ fn random_case(seed: u64) -> Case {
         drawing.attempt(|_, builder| builder.shift());
     }
     let in_place = drawing.ends(input);
+    // On a GPU, a small batch gets kernels that spread each item.
+    drawing.builder.recipe.options.batch = drawing.rng.bool().then_some(items);
     let case = Case::new(&format!("seed {seed}"), &drawing.device, drawing.builder);
     Case { items, in_place, ..case }
 }
