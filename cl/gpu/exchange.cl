@@ -45,19 +45,20 @@ INLINE void scatter(Tile *tile, int n, const Point *point) {
 // The global fence orders a group's loads before its stores to the same elements.
 #define TRADE_PART(tile, n, which, point, scatter, gather)                            \
     if (which > 0 || exchanges[n].reuses_slots) barrier(CLK_LOCAL_MEM_FENCE);         \
-    EACH_POINT(tile, FROM(n), point, point.part = which; scatter(tile, n, &point))    \
+    EACH_POINT(tile, FROM(n), point, point.part = which; scatter)                     \
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                              \
     EACH_POINT(tile, TO(n), point, {                                                  \
         point.part = which;                                                           \
         if (is_filled(n, &point)) gather; else receive(tile, &point, 0);              \
     })
 
-// Writes the tile to local memory, and has `gather` read each `point` of the next deal back.
+// Has `scatter` write each `point` of the tile to local memory, and `gather` read each of the next deal back.
 #if EXCHANGES_IN_PARTS
-#define TRADE(tile, n, point, gather) TRADE_PART(tile, n, 0, point, scatter, gather) TRADE_PART(tile, n, 1, point, scatter, gather)
+#define TRADE_BY(tile, n, point, scatter, gather) TRADE_PART(tile, n, 0, point, scatter, gather) TRADE_PART(tile, n, 1, point, scatter, gather)
 #else
-#define TRADE(tile, n, point, gather) TRADE_PART(tile, n, 0, point, scatter, gather)
+#define TRADE_BY(tile, n, point, scatter, gather) TRADE_PART(tile, n, 0, point, scatter, gather)
 #endif
+#define TRADE(tile, n, point, gather) TRADE_BY(tile, n, point, scatter(tile, n, &point), gather)
 
 INLINE void gather_in_order(Tile *tile, int n, const Point *point) {
     receive(tile, point, read_slot(tile, slot_at(n, point, point->axis, point->in_tile[point->axis], point->shift)));

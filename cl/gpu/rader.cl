@@ -1,7 +1,8 @@
 // Rader's algorithm. Taken in the order of a generator's powers, the points 1 to p - 1 of a prime
 // transform are a cyclic convolution of length p - 1. Point 0 waits in the tile's `firsts` meanwhile.
 //
-// The host passes the table `order`, whose entry k holds the generator's power k and the logarithm of k.
+// The host passes the table `order`, whose entry k holds the generator's power k, and one less. Were the way
+// back to read the first of the two again, a compiler would keep it in a register all the while.
 
 INLINE SHARED cx *first_of_row(const Tile *tile, int deal, int axis, const Point *point) {
     return &tile->firsts[row_number(deal, axis, point)];
@@ -31,13 +32,21 @@ INLINE void convolve_with_roots(Tile *tile, int deal, const Point *point, int ax
     }
 }
 
-INLINE void gather_logarithm(Tile *tile, int n, const Point *point, int axis, global const cx *order) {
+// The way back reorders as it writes. So both reorderings fall to deals in which neighbouring
+// work-items hold the same point of neighbouring lines, which avoids bank conflicts.
+INLINE void scatter_to_power(Tile *tile, int n, const Point *point, global const cx *order) {
+    const int place = order[coordinate(point, point->axis)].y;
+    tile->slots[slot_at(n, point, point->axis, place, 0)] = part_of(*register_of(tile, point), point->part);
+}
+
+INLINE void gather_with_first(Tile *tile, int n, const Point *point, int axis) {
     const int k = coordinate(point, axis);
     if (k == 0) receive(tile, point, part_of(*first_of_row(tile, exchanges[n].from, axis, point), point->part));
-    else receive(tile, point, read_slot(tile, slot_at(n, point, axis, (int)order[k].y, 0)));
+    else receive(tile, point, read_slot(tile, slot_at(n, point, axis, k - 1, 0)));
 }
 
 #define TO_POWERS(tile, n, axis, order) TRADE(tile, n, point, gather_power(tile, n, &point, axis, order))
 #define CONVOLVE_WITH_ROOTS(tile, deal, axis, spectrum) \
     EACH_POINT(tile, deal, point, convolve_with_roots(tile, deal, &point, axis, spectrum))
-#define FROM_POWERS(tile, n, axis, order) TRADE(tile, n, point, gather_logarithm(tile, n, &point, axis, order))
+#define FROM_POWERS(tile, n, axis, order) \
+    TRADE_BY(tile, n, point, scatter_to_power(tile, n, &point, order), gather_with_first(tile, n, &point, axis))

@@ -18,7 +18,7 @@ INLINE void scatter_real(Tile *tile, int n, const Point *point) {
 }
 
 // Real terms go without their zeros, which would take registers and half of the banks.
-#define TRADE_REAL(tile, n, point, gather) TRADE_PART(tile, n, 0, point, scatter_real, gather)
+#define TRADE_REAL(tile, n, point, gather) TRADE_PART(tile, n, 0, point, scatter_real(tile, n, &point), gather)
 #define TRADE_COMPLEX TRADE
 
 // A sum is linear, so each part adds its share. The registers keep the other part until its turn.

@@ -19,7 +19,7 @@ from compilers import COMPILERS, Report
 # Beside the benchmarks' suite, which has Rader's and Bluestein's lengths. A real transform is
 # planned in both directions.
 CASES = """
-    r32:1001 r32:1009 r32:20000 r64:1024 c32:32768x32768
+    c32:79 r32:1001 r32:1009 r32:20000 r64:1024 c32:32768x32768
     few:4096 few:65536 few:512x512 few:1080x1920 few:64x64x64
     hexagon:100 hexagon:2048 dodecahedron:30 dodecahedron:128
     dct2:8x8 dct2:1000 dct2:1024 dct2:512x512 dct2:65536 dst2:135 dst2:94x6 dct4:1024

@@ -73,6 +73,7 @@ fn primes() {
             "c32 17",
             "c64 31",
             "c32 37",
+            "c32 79 in-place",
             "c32 127 inverse",
             "c64 257 in-place",
             "c32 1009",

@@ -234,6 +234,12 @@ impl Dealer<'_> {
     }
 
     fn gather(&mut self, step: usize, digit: usize, gather: Gather, lens: &[usize]) {
+        // Between Rader's reorderings, neighbouring work-items take neighbouring lines.
+        match gather {
+            Gather::ToPowers(_) => self.order.sort_by_key(|&axis| axis != LANES),
+            Gather::FromPowers(_) => self.order = order_in(self.pass, &self.pass.load.place),
+            _ => {}
+        }
         let deal = self.first_stage_of(&self.pass.steps[step + 1..]);
         let deal = deal.unwrap_or_else(|| self.flat(lens));
         self.exchange_to(deal, Some((self.pass.axis_of(digit), gather)));

@@ -67,9 +67,14 @@ pub(crate) fn butterfly_work(radix: usize) -> f64 {
 
 /// Instructions per point that a stage adds to its butterflies, for its twiddles and its exchange.
 const STAGE_WORK: f64 = 14.0;
-/// What Rader's reorderings and their bank conflicts cost a point, in f32 instructions. They are
-/// bound by local memory, so they weigh half as much beside arithmetic in f64.
-const RADER_WORK: f64 = 62.0;
+
+/// What Rader's reorderings cost a point, in f32 instructions.
+fn reordering_work(len: usize, precision: Precision) -> f64 {
+    // A tile holds enough short lines to fill the banks. Longer ones meet conflicts.
+    let work = if len <= 256 { 50.0 } else { 62.0 };
+    // They are bound by local memory, so they weigh less beside arithmetic in f64.
+    if precision == Precision::Double { work / 2.0 } else { work }
+}
 
 fn transform_work(len: usize, most_radix: usize) -> f64 {
     let per_point: f64 = fewest_factors(len, most_radix)
@@ -106,7 +111,7 @@ impl Method {
             return Self::Butterflies;
         }
         let padded = bluestein_len(len, most_radix);
-        let reordering = if precision == Precision::Double { RADER_WORK / 2.0 } else { RADER_WORK };
+        let reordering = reordering_work(len, precision);
         let is_prime = || (2..=len.isqrt()).all(|factor| !len.is_multiple_of(factor));
         let rader_wins = has_butterflies(len - 1)
             && transform_work(len - 1, most_radix) + reordering * (len as f64)
@@ -158,7 +163,7 @@ mod tests {
 
     #[test]
     fn rader_takes_the_primes_that_follow_smooth_numbers() {
-        let methods = [31, 641, 67, 4099, 1025].map(|len| Method::of(len, 32, Precision::Single));
+        let methods = [31, 641, 79, 4099, 1025].map(|len| Method::of(len, 32, Precision::Single));
         let bluestein = |padded| Method::Bluestein { padded };
         assert_eq!(
             methods,
