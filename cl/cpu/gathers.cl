@@ -47,7 +47,7 @@ INLINE cxs convolve_with_roots(Tile *tile, int deal, const Point *point, int axi
 
 INLINE cxs gather_logarithm(const Tile *tile, int n, const Point *point, int axis, global const cx *order) {
     const int k = point->in_tile[axis];
-    return k == 0 ? *first_of_row(tile, exchanges[n].from, axis, point) : in_row(tile, point, axis, (int)order[k].x);
+    return k == 0 ? *first_of_row(tile, exchanges[n].from, axis, point) : in_row(tile, point, axis, (int)order[k].y);
 }
 
 #define TO_POWERS(tile, n, axis, order) GATHER(tile, n, point, gather_power(tile, n, &point, axis, order))

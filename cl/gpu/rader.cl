@@ -1,8 +1,7 @@
 // Rader's algorithm. Taken in the order of a generator's powers, the points 1 to p - 1 of a prime
 // transform are a cyclic convolution of length p - 1. Point 0 waits in the tile's `firsts` meanwhile.
 //
-// The host passes the table `order`, whose entry k holds the generator's power k, and one less. Were the way
-// back to read the first of the two again, a compiler would keep it in a register all the while.
+// The host passes the table `order`, whose entry k starts with the generator's power k.
 
 INLINE SHARED cx *first_of_row(const Tile *tile, int deal, int axis, const Point *point) {
     return &tile->firsts[row_number(deal, axis, point)];
@@ -35,8 +34,8 @@ INLINE void convolve_with_roots(Tile *tile, int deal, const Point *point, int ax
 // The way back reorders as it writes. So both reorderings fall to deals in which neighbouring
 // work-items hold the same point of neighbouring lines, which avoids bank conflicts.
 INLINE void scatter_to_power(Tile *tile, int n, const Point *point, global const cx *order) {
-    const int place = order[coordinate(point, point->axis)].y;
-    tile->slots[slot_at(n, point, point->axis, place, 0)] = part_of(*register_of(tile, point), point->part);
+    const int power = order[coordinate(point, point->axis)].x;
+    tile->slots[slot_at(n, point, point->axis, power - 1, 0)] = part_of(*register_of(tile, point), point->part);
 }
 
 INLINE void gather_with_first(Tile *tile, int n, const Point *point, int axis) {

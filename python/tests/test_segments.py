@@ -52,6 +52,16 @@ def test_densities(place):
     check("csd", place, x, y, fs=8, nperseg=16, detrend=False)
 
 
+def quietly(detrend):
+    """pyopencl compiles its arithmetic, and warns if the driver logs anything, as NVIDIA's does."""
+
+    def quiet(x):
+        with warnings.catch_warnings(action="ignore"):
+            return detrend(x)
+
+    return quiet
+
+
 def drawn(seed, length):
     """A shape with `length` somewhere, that axis, a type, and the options that all four have."""
     choose = random.Random(seed).choice
@@ -75,7 +85,7 @@ def drawn(seed, length):
 def test_short_time_transforms(seed, place):
     choose, shape, axis, dtype, options = drawn(seed, 20 + seed % 23)
     options |= {
-        "detrend": choose([False, False, "constant", "linear", lambda it: it * it]),
+        "detrend": choose([False, False, "constant", "linear", quietly(lambda it: it * it)]),
         "return_onesided": choose([True, True, False]),
         "boundary": choose(["zeros", "even", "odd", "constant", None]),
         "padded": choose([True, False]),
@@ -109,7 +119,9 @@ def test_inverses(seed, place):
 def test_averages(name, seed, place):
     choose, shape, axis, dtype, options = drawn(seed, 9 + 7 * (seed % 11))
     options |= {
-        "detrend": choose([False, "constant", "constant", "linear", lambda it: it - it[..., :1]]),
+        "detrend": choose(
+            [False, "constant", "constant", "linear", quietly(lambda it: it - it[..., :1])]
+        ),
         "return_onesided": choose([True, True, False]),
         "scaling": choose(["density", "spectrum"]),
         "average": choose(["mean", "mean", "median"]),

@@ -41,6 +41,8 @@ fn with_staggered_passes(device: &Device) -> Device {
     let profile = Profile { cache_bytes: 512 << 10, launch_nanos: 1, bandwidth: 50, ..gpu.profile };
     let limits = device.limits().clone();
     device.with_limits(Limits {
+        // No maker's, so that every device gets the same plans.
+        architecture: Limits::of(&known::pocl_cpu()).architecture,
         is_gpu: true,
         stack: None,
         portable: true,

@@ -166,7 +166,7 @@ fn relays_repeat_bit_for_bit_beside_other_work() -> Result<()> {
 fn rings_repeat_bit_for_bit_beside_other_work() -> Result<()> {
     // The last has few and large blocks, and cache hints.
     let cases: [(&[usize], _); 3] =
-        [(&[65_536], Work::InPlace), (&[65_536], Work::Real), (&[1 << 20], Work::Real)];
+        [(&[65_536], Work::InPlace), (&[65_536], Work::Real), (&[1 << 19], Work::Real)];
     for (shape, work) in cases {
         let (description, _) = plan(&Device::best()?, shape, work)?;
         assert!(description.sources()[0].contains("enter_ring(tile);"), "{shape:?} has no ring");

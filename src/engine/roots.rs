@@ -85,14 +85,9 @@ pub(crate) fn table_values(table: &Table) -> Result<Vec<Complex64>> {
             host_vec(entries.map(|at| mirror_factor(phases, points, at % points, at >= points)))
         }
         Table::Powers { prime } => {
-            let powers = generator_powers(prime);
-            let power = |k: u64| powers[k as usize % powers.len()] as f64;
-            host_vec(entries.map(|k| Complex64::new(power(k), power(k) - 1.0)))
-        }
-        Table::Logarithms { prime } => {
             let mut entries = host_zeros::<Complex64>(prime)?;
             for (exponent, power) in generator_powers(prime).into_iter().enumerate() {
-                entries[power].re = exponent as f64;
+                (entries[exponent].re, entries[power].im) = (power as f64, exponent as f64);
             }
             Ok(entries)
         }

@@ -102,13 +102,7 @@ impl Lister<'_> {
                 call("TO_POWERS", &[&number, &axis, &self.table(Table::Powers { prime })])
             }
             Gather::FromPowers(prime) => {
-                // A CPU reorders as it reads, and a GPU as it writes.
-                let order = if self.context.in_vector_lanes {
-                    Table::Logarithms { prime }
-                } else {
-                    Table::Powers { prime }
-                };
-                call("FROM_POWERS", &[&number, &axis, &self.table(order)])
+                call("FROM_POWERS", &[&number, &axis, &self.table(Table::Powers { prime })])
             }
             Gather::Sum { step, .. } => {
                 let Step::Sum { terms, bounds, .. } = &self.context.pass.steps[step] else {

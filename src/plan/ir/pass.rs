@@ -174,10 +174,8 @@ pub(crate) enum Table {
     /// The spectrum of the conjugate chirp, padded to the product of `digits` and divided by it, in
     /// the order in which a transform by those digits leaves it.
     ChirpSpectrum { len: usize, digits: Vec<usize> },
-    /// As the two parts of entry `k`: a generator's power `k` modulo `prime`, and one less.
+    /// As the two parts of entry `k`: a generator's power `k` modulo `prime`, and `k`'s logarithm.
     Powers { prime: usize },
-    /// The exponent that makes `k` of that generator.
-    Logarithms { prime: usize },
     /// The spectrum of `w(prime)` to that generator's inverse powers, divided by their number.
     RootSpectrum { prime: usize },
     /// Short tables one after the other, each with its [`Table::room`].
@@ -216,10 +214,7 @@ impl Table {
                 let fine = 1 << Self::fine_bits(*len);
                 fine + len.div_ceil(fine)
             }
-            Self::Chirp { len }
-            | Self::Powers { prime: len }
-            | Self::Logarithms { prime: len }
-            | Self::Phases { len, .. } => *len,
+            Self::Chirp { len } | Self::Powers { prime: len } | Self::Phases { len, .. } => *len,
             Self::Mirror { points, .. } => 2 * points,
             Self::Several(parts) => parts.iter().map(Self::room).sum(),
             Self::RootSpectrum { prime } => prime - 1,

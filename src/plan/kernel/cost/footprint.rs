@@ -41,13 +41,15 @@ impl Footprint {
         // Compilers keep most of a transform's twiddles for a second one. The rounds share them.
         let radix = arrangement.deals.iter().map(|deal| deal.radix).max().unwrap_or(0);
         let twiddles = if pass.transforms_twice() { radix as f64 * 2.0 / 3.0 } else { 0.0 };
+        // They also keep the order of Rader's points, and fetch its roots well ahead.
+        let for_rader = if arrangement.first_points() > 0 { radix } else { 0 };
         let held = arrangement.registers(group_size);
         let beside = (0..arrangement.moves.len()).filter_map(|at| {
             let (exchange, share) = kept_beside_points(pass, &arrangement.moves[at..], in_parts)?;
             let deal = &arrangement.deals[exchange.to];
             Some(share * (deal.rounds(group_size) * deal.radix) as f64)
         });
-        let points = held as f64 + twiddles + beside.fold(0.0, f64::max);
+        let points = (held + for_rader) as f64 + twiddles + beside.fold(0.0, f64::max);
         Self {
             items: group_size.next_multiple_of(budget.tuning.wave),
             data_bytes: (points * budget.point_bytes as f64) as usize,
