@@ -56,7 +56,8 @@ def quietly(detrend):
     """pyopencl compiles its arithmetic, and warns if the driver logs anything, as NVIDIA's does."""
 
     def quiet(x):
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Non-empty compiler output")
             return detrend(x)
 
     return quiet

@@ -95,11 +95,6 @@ impl Route {
         self.legs().next().expect("a route starts with a leg")
     }
 
-    #[cfg(feature = "bindings")]
-    pub(super) fn only_leg(&mut self) -> Option<&mut Leg> {
-        if let [Node::Leg(leg)] = &mut self.nodes[..] { Some(leg) } else { None }
-    }
-
     /// Its only node, if that needs no arrays and is not repeated.
     pub(super) fn lone_leg(&self) -> Option<&Leg> {
         match (&self.nodes[..], &self.arrays[..], &self.repeat) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::leg::{Parts, Source};
 use super::region::Held;
+use super::route::Node;
 use super::values::{Reach, Slot};
 use super::{Program, Runner};
 use crate::engine::Span;
@@ -43,7 +44,8 @@ impl Program {
         if !is_c_name(name) {
             return Err(Error::invalid(format!("{name:?} is not the name of a C function")));
         }
-        let (Some(leg), format) = (self.first.only_leg(), self.options.precision.real()) else {
+        let format = self.options.precision.real();
+        let [Node::Leg(leg)] = &mut self.first.nodes[..] else {
             return Err(Error::invalid("only a plain transform can have callbacks"));
         };
         let unindexed = Access::strided(format, vec![0; leg.request.shape.len()], 0);

@@ -163,11 +163,19 @@ mod tests {
 
     #[test]
     fn rader_takes_the_primes_that_follow_smooth_numbers() {
-        let methods = [31, 641, 79, 4099, 1025].map(|len| Method::of(len, 32, Precision::Single));
+        let methods =
+            [31, 641, 67, 79, 4099, 1025].map(|len| Method::of(len, 32, Precision::Single));
         let bluestein = |padded| Method::Bluestein { padded };
         assert_eq!(
             methods,
-            [Method::Butterflies, Method::Rader, Method::Rader, bluestein(9216), bluestein(2048)]
+            [
+                Method::Butterflies,
+                Method::Rader,
+                Method::Rader,
+                Method::Rader,
+                bluestein(9216),
+                bluestein(2048)
+            ]
         );
     }
 
