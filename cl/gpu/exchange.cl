@@ -43,22 +43,22 @@ INLINE void scatter(Tile *tile, int n, const Point *point) {
 }
 
 // The global fence orders a group's loads before its stores to the same elements.
-#define TRADE_PART(tile, n, which, point, scatter, gather)                            \
+#define TRADE_PART(tile, n, which, point, write, read)                                \
     if (which > 0 || exchanges[n].reuses_slots) barrier(CLK_LOCAL_MEM_FENCE);         \
-    EACH_POINT(tile, FROM(n), point, point.part = which; scatter)                     \
+    EACH_POINT(tile, FROM(n), point, point.part = which; write)                       \
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);                              \
     EACH_POINT(tile, TO(n), point, {                                                  \
         point.part = which;                                                           \
-        if (is_filled(n, &point)) gather; else receive(tile, &point, 0);              \
+        if (is_filled(n, &point)) read; else receive(tile, &point, 0);                \
     })
 
-// Has `scatter` write each `point` of the tile to local memory, and `gather` read each of the next deal back.
+// Runs `write` to put each `point` of the tile in local memory, and `read` to get each of the next deal back.
 #if EXCHANGES_IN_PARTS
-#define TRADE_BY(tile, n, point, scatter, gather) TRADE_PART(tile, n, 0, point, scatter, gather) TRADE_PART(tile, n, 1, point, scatter, gather)
+#define WRITE_AND_READ(tile, n, point, write, read) TRADE_PART(tile, n, 0, point, write, read) TRADE_PART(tile, n, 1, point, write, read)
 #else
-#define TRADE_BY(tile, n, point, scatter, gather) TRADE_PART(tile, n, 0, point, scatter, gather)
+#define WRITE_AND_READ(tile, n, point, write, read) TRADE_PART(tile, n, 0, point, write, read)
 #endif
-#define TRADE(tile, n, point, gather) TRADE_BY(tile, n, point, scatter(tile, n, &point), gather)
+#define TRADE(tile, n, point, gather) WRITE_AND_READ(tile, n, point, scatter(tile, n, &point), gather)
 
 INLINE void gather_in_order(Tile *tile, int n, const Point *point) {
     receive(tile, point, read_slot(tile, slot_at(n, point, point->axis, point->in_tile[point->axis], point->shift)));

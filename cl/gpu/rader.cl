@@ -48,4 +48,4 @@ INLINE void gather_with_first(Tile *tile, int n, const Point *point, int axis) {
 #define CONVOLVE_WITH_ROOTS(tile, deal, axis, spectrum) \
     EACH_POINT(tile, deal, point, convolve_with_roots(tile, deal, &point, axis, spectrum))
 #define FROM_POWERS(tile, n, axis, order) \
-    TRADE_BY(tile, n, point, scatter_to_power(tile, n, &point, order), gather_with_first(tile, n, &point, axis))
+    WRITE_AND_READ(tile, n, point, scatter_to_power(tile, n, &point, order), gather_with_first(tile, n, &point, axis))

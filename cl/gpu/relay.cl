@@ -1,21 +1,25 @@
 // A relay: two passes in one launch, the second following the first closely enough to find its
 // input still in the last-level cache.
 // Each block has a counter.
+//
+// From the host:
+//   TAKE_TURNS    whether the passes take turns, in proportion to their groups, or one follows the other
 
-// The passes take turns in proportion to their groups: so many tickets below `ticket` are the first's.
-INLINE uint first_pass_tickets(uint ticket) {
+// So many tickets below `ticket` are the first pass's.
+INLINE uint first_pass_tickets(uint ticket, uint blocks) {
+    if (!TAKE_TURNS) return min(ticket, blocks * GROUPS_0);
     return ticket / GROUPS * GROUPS_0 + (ticket % GROUPS * GROUPS_0 + GROUPS - 1) / GROUPS;
 }
 
-// The second pass runs `lag` of its groups behind the first, which is at least one block.
+// Taking turns, the second pass runs `lag` of its groups behind the first, which is at least one block.
 GROUP_KERNEL void run(KERNEL_PARAMETERS, volatile global uint *counters) {
     UNPACK_NUMBERS(uint, blocks, lag)
     local uint drawn;
     DECLARE_TILE(tile);
     const uint ticket = draw_ticket(counters, get_num_groups(0), &drawn);
-    const uint earlier = first_pass_tickets(ticket);
+    const uint earlier = first_pass_tickets(ticket, blocks);
 
-    if (first_pass_tickets(ticket + 1) > earlier) {
+    if (first_pass_tickets(ticket + 1, blocks) > earlier) {
         const uint block = earlier / GROUPS_0;
         if (earlier >= blocks * GROUPS_0) return;
         start_in_block(&tile, earlier, GROUPS_0, LINES_0, LANES_0);

@@ -173,7 +173,8 @@ impl Text {
                 &[TICKETS, cl_file!("gpu/chain.cl")]
             }
             None => {
-                self.define("BLOCKS_IN_RING", launch.ring().unwrap_or(0));
+                self.define("BLOCKS_IN_RING", launch.ring().unwrap_or(0))
+                    .flag("TAKE_TURNS", plan.budget.fills_gpu());
                 &[BLOCKS, TICKETS, cl_file!("gpu/ring.cl"), cl_file!("gpu/relay.cl")]
             }
         }

@@ -60,10 +60,13 @@ pub(crate) struct Coefficients {
 
     /// On a small item: a lone wave runs as slowly as one among so many more.
     pub(crate) stalled_waves: f64,
-    /// Its load and store take as long as so many trips through local memory.
+    /// Its load and store take as long as so many trips through local memory, and what their
+    /// traffic grows by as so many.
     pub(crate) cached_item: f64,
-    /// Nanoseconds for a barrier, for each group's ticket, and for one pass to wait for another.
-    pub(crate) barrier_nanos: f64,
+    pub(crate) cached_waste: f64,
+    /// The share of its work on the compute units that those do not hide.
+    pub(crate) exposed: f64,
+    /// Nanoseconds for each group's ticket, and for one pass to wait for another.
     pub(crate) ticket_nanos: f64,
     pub(crate) link_nanos: f64,
 }
@@ -96,9 +99,10 @@ pub(crate) const FITTED: Coefficients = Coefficients {
     ticket_bytes: 1050.0,
     crowded_risk: 0.0276,
     in_parts_risk: 0.0118,
-    stalled_waves: 3.0,
-    cached_item: 1.43,
-    barrier_nanos: 160.0,
-    ticket_nanos: 8.73,
-    link_nanos: 350.0,
+    stalled_waves: 2.45,
+    cached_item: 8.7,
+    cached_waste: 19.7,
+    exposed: 0.38,
+    ticket_nanos: 4.9,
+    link_nanos: 1200.0,
 };

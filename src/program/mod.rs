@@ -130,7 +130,7 @@ impl Program {
         }
     }
 
-    /// What a plan compiles when it is built.
+    /// What a plan for many items compiles when it is built.
     #[cfg(test)]
     pub(crate) fn requests(&self) -> Vec<crate::plan::ir::request::Request> {
         self.legs().map(|leg| leg.request(self.options.in_place)).collect()

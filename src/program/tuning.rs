@@ -126,9 +126,10 @@ impl Program {
         if stored.is_some() || leg.options.measures {
             return (request, stored);
         }
-        match self.stored_plan(device, &for_many, &self.record_name(limits, &for_many)) {
+        let released = Request { is_as_in_first_release: true, ..for_many };
+        match self.stored_plan(device, &released, &self.record_name(limits, &released)) {
             None => (request, None),
-            released => (for_many, released),
+            stored => (released, stored),
         }
     }
 

@@ -53,13 +53,15 @@ fn a_cosine_transform_of_one_image_is_spread_too() -> Result<()> {
     assert_ne!(plans[0].describe().sources(), plans[1].describe().sources());
     let mut unspread = vec![0.0; image.len()];
     plans[0].forward_host(&image, &mut unspread)?;
+    let unspread_group_size = machine.tally().group_size;
     let (input, mut results) = (device.upload(&image)?, Vec::new());
     for dct in plans {
         let mut output = device.zeros(image.len())?;
         dct.forward(&input, &mut output)?;
-        results.push(output.to_vec()?);
+        results.push((output.to_vec()?, machine.tally().group_size));
     }
-    assert_close(&as_complex(&results[0]), &widen(&as_complex(&unspread)));
+    assert_close(&as_complex(&results[0].0), &widen(&as_complex(&unspread)));
+    assert_ne!(results[0].1, unspread_group_size);
     assert_eq!(results[0], results[1]);
     Ok(())
 }

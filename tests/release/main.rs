@@ -82,6 +82,16 @@ fn a_tuned_lattice_is_found() -> Result<()> {
     )
 }
 
+/// These primes went by Bluestein's algorithm, in two passes. By Rader's they fit one.
+#[test]
+fn a_tuned_transform_of_primes_is_found() -> Result<()> {
+    assert_found(
+        "fft [37, 6] axes [0, 1] bytes [8, 8] strides [6, 1] [6, 1] distances 222 222 inverse false in-place false",
+        "axis 37\naxis 6\nlaunch 8 0 0 0 1 7 0\nlaunch 8 0 0 0 1 7 0\n",
+        |device| Ok(Fft::<f32>::builder([37, 6]).build(device)?.describe()),
+    )
+}
+
 /// On a GPU, one item of this size would otherwise get kernels of its own.
 #[test]
 fn a_tuned_transform_is_found_for_a_single_item() -> Result<()> {

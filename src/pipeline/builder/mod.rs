@@ -71,7 +71,8 @@ impl<T: Scalar> PipelineBuilder<T> {
         self
     }
 
-    /// As [`FftBuilder::batch`](crate::FftBuilder::batch).
+    /// As [`FftBuilder::batch`](crate::FftBuilder::batch). On a GPU, a small batch gets kernels that
+    /// spread it over the device, whose results can differ in their last bits.
     pub fn batch(mut self, items: usize) -> Self {
         self.recipe.options.batch = Some(items);
         self

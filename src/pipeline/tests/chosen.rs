@@ -26,7 +26,8 @@ fn fused_agrees_with_unfused_in_each_kind_of_plan() {
     check_all([
         filtered("one pass", 16, false),
         filtered("several passes", 256, false),
-        filtered("Bluestein", 37, false),
+        filtered("Rader", 37, false),
+        filtered("Bluestein", 83, false),
         filtered("real", 16, true),
     ]);
 }

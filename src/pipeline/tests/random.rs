@@ -212,11 +212,13 @@ fn every_pipeline_gets_a_plan() {
         let Case { device, recipe, in_place, .. } = random_case(seed);
         let requests = Composer::run(&recipe).and_then(Composer::finish).unwrap().requests();
         let in_place = in_place && requests.len() == 1;
-        for (request, fusion) in
-            requests.iter().flat_map(|it| [(it, Fusion::Full), (it, Fusion::None)])
+        for (fusion, has_few_items) in
+            [(Fusion::Full, false), (Fusion::Full, true), (Fusion::None, false)]
         {
-            let request = Request { fusion, in_place, ..request.clone() };
-            assert!(Plan::new(&request, device.limits()).is_ok(), "seed {seed}: {request:?}");
+            for request in &requests {
+                let request = Request { fusion, in_place, has_few_items, ..request.clone() };
+                assert!(Plan::new(&request, device.limits()).is_ok(), "seed {seed}: {request:?}");
+            }
         }
     });
 }

@@ -63,6 +63,8 @@ pub(crate) struct Request {
     pub(crate) has_few_items: bool,
     /// The bytes of scratch that one item's plan should keep within, if the caller has set a limit.
     pub(crate) scratch_limit: Option<usize>,
+    /// Whether each prime takes the algorithm that version 0.1 gave it, which its records rest on.
+    pub(crate) is_as_in_first_release: bool,
 }
 
 impl Request {
@@ -74,20 +76,19 @@ impl Request {
         operations: Vec<Operation>,
         output: Access,
     ) -> Self {
-        let ((operands, repeat, in_place, has_few_items, scratch_limit), fusion) =
-            (Default::default(), Fusion::Full);
         Self {
             precision,
             shape,
             input,
             output,
-            operands,
+            operands: Vec::new(),
             operations,
-            repeat,
-            in_place,
-            fusion,
-            has_few_items,
-            scratch_limit,
+            repeat: None,
+            in_place: false,
+            fusion: Fusion::Full,
+            has_few_items: false,
+            scratch_limit: None,
+            is_as_in_first_release: false,
         }
     }
 

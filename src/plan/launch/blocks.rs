@@ -98,7 +98,9 @@ impl Blocks {
     /// In a relay, how many of its groups the second pass stays behind the first, given its groups
     /// in a block. It is a block, and then enough that the second seldom waits.
     pub(crate) fn lag(&self, groups: usize, budget: &Budget) -> usize {
-        groups * self.lag_bytes(budget) / self.bytes
+        // Few items would be all lag, whose empty turns leave the other groups unevenly spread.
+        // So there the passes take no turns.
+        if budget.fills_gpu() { groups * self.lag_bytes(budget) / self.bytes } else { 0 }
     }
 
     fn lag_bytes(&self, budget: &Budget) -> usize {

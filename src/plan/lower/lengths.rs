@@ -1,6 +1,6 @@
 //! Arithmetic on transform lengths: factors, radices, digits and padding.
 
-use crate::plan::ir::request::Precision;
+use crate::plan::ir::request::{Precision, Request};
 
 /// The primes that have a butterfly. A length with a larger factor goes by Bluestein's algorithm.
 const BUTTERFLY_PRIMES: [usize; 11] = [31, 29, 23, 19, 17, 13, 11, 7, 5, 3, 2];
@@ -68,12 +68,18 @@ pub(crate) fn butterfly_work(radix: usize) -> f64 {
 /// Instructions per point that a stage adds to its butterflies, for its twiddles and its exchange.
 const STAGE_WORK: f64 = 14.0;
 
-/// What Rader's reorderings cost a point, in f32 instructions.
-fn reordering_work(len: usize, precision: Precision) -> f64 {
-    // A tile holds enough short lines to fill the banks. Longer ones meet conflicts.
-    let work = if len <= 256 { 50.0 } else { 62.0 };
-    // They are bound by local memory, so they weigh less beside arithmetic in f64.
-    if precision == Precision::Double { work / 2.0 } else { work }
+/// What Rader's algorithm adds to them: for its reorderings, and for a prime radix that fills a
+/// work-item's registers, which its roots and its order need too. Fitted to an H100's times.
+const REORDERING_WORK: f64 = 32.0;
+const CROWDING_WORK: f64 = 32.0;
+
+/// Instructions per point beside the two transforms, whose largest prime radix is `prime`.
+fn rader_work(prime: usize, most_radix: usize, request: &Request) -> f64 {
+    match (request.is_as_in_first_release, request.precision) {
+        (false, _) => REORDERING_WORK + CROWDING_WORK * prime as f64 / most_radix as f64,
+        (true, Precision::Single) => 62.0,
+        (true, Precision::Double) => 31.0,
+    }
 }
 
 fn transform_work(len: usize, most_radix: usize) -> f64 {
@@ -106,16 +112,16 @@ pub(crate) enum Method {
 }
 
 impl Method {
-    pub(crate) fn of(len: usize, most_radix: usize, precision: Precision) -> Self {
+    pub(crate) fn of(len: usize, most_radix: usize, request: &Request) -> Self {
         if has_butterflies(len) {
             return Self::Butterflies;
         }
         let padded = bluestein_len(len, most_radix);
-        let reordering = reordering_work(len, precision);
         let is_prime = || (2..=len.isqrt()).all(|factor| !len.is_multiple_of(factor));
-        let rader_wins = has_butterflies(len - 1)
-            && transform_work(len - 1, most_radix) + reordering * (len as f64)
-                < transform_work(padded, most_radix);
+        let rader_wins = small_factors(len - 1).is_some_and(|primes| {
+            let added = rader_work(primes[0], most_radix, request) * len as f64;
+            transform_work(len - 1, most_radix) + added < transform_work(padded, most_radix)
+        });
         if rader_wins && is_prime() { Self::Rader } else { Self::Bluestein { padded } }
     }
 
@@ -152,6 +158,8 @@ pub fn next_fast_len(len: usize) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Fft;
+    use crate::tests::Requests;
 
     #[test]
     fn radices_are_few_and_even() {
@@ -163,8 +171,8 @@ mod tests {
 
     #[test]
     fn rader_takes_the_primes_that_follow_smooth_numbers() {
-        let methods =
-            [31, 641, 67, 79, 4099, 1025].map(|len| Method::of(len, 32, Precision::Single));
+        let request = Fft::<f32>::builder([2]).requests().remove(0);
+        let methods = [31, 641, 67, 79, 139, 4099, 1025].map(|len| Method::of(len, 32, &request));
         let bluestein = |padded| Method::Bluestein { padded };
         assert_eq!(
             methods,
@@ -173,6 +181,7 @@ mod tests {
                 Method::Rader,
                 Method::Rader,
                 Method::Rader,
+                bluestein(288),
                 bluestein(9216),
                 bluestein(2048)
             ]

@@ -88,7 +88,7 @@ fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
     if request.sums_along(axis) {
         return vec![vec![along.len]];
     }
-    let in_tile = |len| Method::of(len, budget.most_radix, request.precision).held(len);
+    let in_tile = |len| Method::of(len, budget.most_radix, request).held(len);
     let held = |(along, operation): (&Along, &Operation)| match operation {
         Operation::Cosine(_, cosine) => in_tile(cosine.points_in_tile(along.len)),
         Operation::ToHalfSpectrum(_) | Operation::FromHalfSpectrum(_) if is_paired(len) => {

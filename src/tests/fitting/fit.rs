@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Sample, rows};
+use super::{Sample, rows, surveyed_passes};
 use crate::engine::parallel::map_in_parallel;
 use crate::plan::budget::Budget;
 use crate::plan::coefficients::{Coefficients, FITTED};
 use crate::plan::hardware::known;
+use crate::plan::kernel::cost::chain_cost;
 use crate::plan::launch::{cost_in_blocks, size_of_pass};
 use crate::plan::{Limits, Plan};
 
@@ -69,14 +70,15 @@ impl Timed {
         let (budget, launch) = (Budget { coefficients, ..budget.clone() }, &launches[0]);
         let passes = &schedule.passes[launch.passes()];
         let demand = |p: usize| launch.geometries[p].demand(&passes[p], &budget);
-        let cost = launch.blocks.as_ref().map_or_else(
-            || demand(0).alone(&budget),
-            |blocks| {
+        let cost = match &launch.blocks {
+            Some(blocks) => {
                 let lanes = [0, 1].map(|p| launch.geometries[p].lanes);
                 let demands = [&demand(0), &demand(1)];
                 cost_in_blocks(&budget, [&passes[0], &passes[1]], demands, lanes, blocks)
-            },
-        );
+            }
+            None if launch.is_chain() => chain_cost(&budget, [&demand(0), &demand(1)]),
+            None => demand(0).alone(&budget),
+        };
         cost * passes.iter().map(|pass| size_of_pass(&budget, schedule, pass)).sum::<f64>()
     }
 }
@@ -93,9 +95,9 @@ fn choose(options: &[(f64, f64)]) -> Option<(f64, f64)> {
 fn chosen_time(row: &Row, costs: &[Vec<f64>]) -> Option<f64> {
     let plans = row.iter().zip(costs).filter_map(|(launches, costs)| {
         // For each pass, the cost and the time from there to the end.
-        let passes = launches[0].plan.schedule.passes.len();
-        let mut onward = [vec![None; passes], vec![Some((0.0, 0.0))]].concat();
-        for first in (0..passes).rev() {
+        let surveyed = surveyed_passes(&launches[0].plan.schedule);
+        let mut onward = [vec![None; surveyed.end], vec![Some((0.0, 0.0))]].concat();
+        for first in surveyed.clone().rev() {
             let options = launches.iter().zip(costs).filter_map(|(it, cost)| {
                 let passes = it.plan.launches[0].passes();
                 let rest: (f64, f64) = onward[passes.end].filter(|_| passes.start == first)?;
@@ -103,7 +105,7 @@ fn chosen_time(row: &Row, costs: &[Vec<f64>]) -> Option<f64> {
             });
             onward[first] = choose(&Vec::from_iter(options));
         }
-        onward[0]
+        onward[surveyed.start]
     });
     Some(choose(&Vec::from_iter(plans))?.1)
 }
@@ -138,11 +140,10 @@ fn loss(rows: &[Row], mut coefficients: Coefficients) -> f64 {
         + INERTIA * moves.map(|it| it * it).sum::<f64>()
 }
 
-/// Not those that matter most to loops, which the survey lacks.
 fn each(coefficients: &mut Coefficients) -> Vec<&mut f64> {
     macro_rules! fields {
         ($($field:ident)*) => {{
-            let Coefficients { $($field,)* stalled_waves: _, barrier_nanos: _ } = coefficients;
+            let Coefficients { $($field),* } = coefficients;
             vec![$($field),*]
         }};
     }
@@ -150,7 +151,8 @@ fn each(coefficients: &mut Coefficients) -> Vec<&mut f64> {
         twiddle join step lattice in_parts gather placing dividing cached_code spills
         short_loads short_stores misaligned_loads misaligned_stores scattered split_loads port
         flight_nanos group_nanos serial cached_trip full_cache write_back large_tiles ticket_bytes
-        crowded_risk in_parts_risk cached_item ticket_nanos link_nanos
+        crowded_risk in_parts_risk stalled_waves cached_item cached_waste exposed
+        ticket_nanos link_nanos
     )
 }
 

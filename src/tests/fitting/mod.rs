@@ -6,6 +6,14 @@ mod rows;
 mod survey;
 
 use std::fmt;
+use std::ops::Range;
+
+use crate::plan::schedule::Schedule;
+
+/// Of a loop, only the passes that recur count.
+fn surveyed_passes(schedule: &Schedule) -> Range<usize> {
+    schedule.cycle.as_ref().map_or(0..schedule.passes.len(), |cycle| cycle.passes.clone())
+}
 
 /// The time of one launch, as a line of a survey.
 struct Sample {
@@ -13,7 +21,7 @@ struct Sample {
     device: String,
     row: String,
     first_pass: usize,
-    /// For each byte of the input, in picoseconds.
+    /// For each byte of the input, and each turn of a loop, in picoseconds.
     time: f64,
     /// Of a plan that has only this launch.
     record: String,

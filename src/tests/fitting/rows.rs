@@ -1,7 +1,7 @@
 //! The work to survey, named much as in the benchmark: `r32:1080x1920:inverse:portable`.
 
 use crate::DctKind::{Dct1, Dct2, Dct3, Dct4};
-use crate::plan::ir::request::Request;
+use crate::plan::ir::request::{Repeat, Request};
 use crate::tests::Requests;
 use crate::{
     Complex, Convolution, ConvolutionMode, Convolvable, Dct, Fft, Hexagon, RealFft, Scalar,
@@ -32,12 +32,15 @@ where
         RealFft::<T>::builder(shape).requests()
     } else if has("hexagon") {
         Fft::<T>::on_lattice(Hexagon::new(shape[0]).unwrap()).requests()
-    } else if has("convolve") {
+    } else if has("convolve") || has("loop") {
         // The first request is for the filter's spectrum.
         let builder = Convolution::<Complex<T>>::builder(&shape, &shape);
         builder.mode(ConvolutionMode::Circular).requests().split_off(1)
     } else {
         Fft::<T>::builder(shape).requests()
     };
-    Request { has_few_items: has("single"), ..requests.swap_remove(has("inverse").into()) }
+    let request = requests.swap_remove(has("inverse").into());
+    let repeat =
+        has("loop").then_some(Repeat { operations: 0..request.operations.len(), count: 100 });
+    Request { has_few_items: has("single"), repeat, ..request }
 }

@@ -6,7 +6,7 @@ use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use super::{Sample, rows};
+use super::{Sample, rows, surveyed_passes};
 use crate::engine::{Bindings, Executable, proven_limits};
 use crate::plan::budget::Budget;
 use crate::plan::launch::{Launch, launch_options};
@@ -45,7 +45,7 @@ impl Bench {
         Self { device, buffers, turn: File::create(folder.join("turn")).unwrap() }
     }
 
-    /// Picoseconds for each byte of the input.
+    /// In the unit of a [`Sample`].
     fn time(&self, executable: &Executable) -> f64 {
         let (request, queue) = (&executable.request, self.device.queue());
         let [input, output, operand] = self.buffers.each_ref().map(|it| (&View::from(it)).into());
@@ -53,7 +53,10 @@ impl Bench {
             [&request.input, &request.output].map(|side| side.distance * side.format.size());
         let room = 4 * self.buffers[0].len();
         let most = (room / 9 * 8 / item_in).min(room / item_out);
-        let (items, calls) = if request.has_few_items { (most.min(1), 100) } else { (most, 3) };
+        let Plan { budget, schedule, .. } = &*executable.plan;
+        let turns = schedule.cycle.as_ref().map_or(1, |cycle| cycle.turns as usize);
+        let items = if budget.is_latency_bound { most.min(1) } else { most };
+        let calls = if request.has_few_items { 100 } else { 3 };
         assert!(items > 0, "an item of {:?} is too large for this device", request.shape);
         let bindings = Bindings {
             input,
@@ -79,7 +82,7 @@ impl Bench {
         seconds(1);
         let best = (0..3).map(|_| seconds(calls)).fold(f64::INFINITY, f64::min);
         lock(libc::LOCK_UN);
-        1e12 * best / (items * item_in) as f64
+        1e12 * best / (items * item_in * turns) as f64
     }
 
     /// Tries so many launches of one pass, and of two, at each place in the schedule of this rank.
@@ -90,7 +93,7 @@ impl Bench {
         let Some(schedule) = modelled.or_else(|| schedules(&request, &budget).nth(rank - 1)) else {
             return;
         };
-        for options in launch_options(&request, &schedule, &budget) {
+        for options in &launch_options(&request, &schedule, &budget)[surveyed_passes(&schedule)] {
             let drawn = [1, 2].into_iter().flat_map(|passes| {
                 let launches = options.iter().map(|(_, launch)| launch);
                 draw(launches.filter(|it| it.geometries.len() == passes), counts[passes - 1])

@@ -117,7 +117,6 @@ pub(crate) struct Demand {
     /// The bytes that pass through local memory's port.
     pub(super) port_bytes: f64,
     pub(super) in_parts: bool,
-    pub(super) barriers: f64,
     /// How often a group waits for device memory, one time after the other.
     pub(super) waits: f64,
     pub(super) groups_per_item: usize,
@@ -149,7 +148,6 @@ impl Demand {
             waits += weights * most / WEIGHTS_AT_ONCE;
             port_accesses += (2.0 * work.exchanges + coefficients.port * work.sides) * points;
         }
-        let exchanges: f64 = work.iter().map(|work| work.exchanges).sum();
         Self {
             traffic,
             footprint,
@@ -159,7 +157,6 @@ impl Demand {
             longest,
             port_bytes: port_accesses * budget.point_bytes as f64,
             in_parts,
-            barriers: exchanges * if in_parts { 2.0 } else { 1.0 },
             waits,
             groups_per_item: pass.lines_per_item().div_ceil(lanes),
         }

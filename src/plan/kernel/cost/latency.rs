@@ -4,6 +4,7 @@
 use super::Demand;
 use super::footprint::{Footprint, PARTS_OF_A_UNIT};
 use crate::plan::budget::Budget;
+use crate::plan::coefficients::Coefficients;
 
 pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
     launched(budget, work(budget, demand, demand.footprint))
@@ -12,7 +13,9 @@ pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
 
 /// The mean cost of two passes in a relay.
 pub(crate) fn lone_relay_cost(budget: &Budget, demands: [&Demand; 2]) -> f64 {
-    launched(budget, linked_work(budget, demands) + budget.coefficients.link_nanos) / 2.0
+    // Its first groups wait for their tickets as long as for data.
+    let Coefficients { group_nanos, link_nanos, .. } = budget.coefficients;
+    launched(budget, group_nanos + linked_work(budget, demands) + link_nanos) / 2.0
 }
 
 /// The mean cost of two passes in a chain.
@@ -39,13 +42,19 @@ fn linked_work(budget: &Budget, demands: [&Demand; 2]) -> f64 {
 /// In nanoseconds.
 fn work(budget: &Budget, demand: &Demand, footprint: Footprint) -> f64 {
     let (coefficients, limits) = (&budget.coefficients, &budget.limits);
-    let (units, groups) =
-        (limits.compute_units as f64, demand.groups_per_item.div_ceil(limits.compute_units));
+    let (units, on_busiest_unit) =
+        (limits.compute_units as f64, demand.groups_per_item.div_ceil(limits.compute_units) as f64);
+    let trip = |bytes: f64| bytes / limits.profile.local_bandwidth as f64;
+    let wasted_tiles = on_busiest_unit * units * (demand.traffic.cost - 1.0);
+    let in_cache = trip(demand.tile_bytes)
+        * (coefficients.cached_item * demand.groups_per_item as f64
+            + coefficients.cached_waste * wasted_tiles);
+
+    // Less of the last group's work is hidden, which favours small groups.
+    let groups = on_busiest_unit + 0.5;
     let stalled_items = coefficients.stalled_waves * (PARTS_OF_A_UNIT * budget.tuning.wave) as f64;
-    let instructions = demand.longest * ((groups * footprint.items) as f64 + stalled_items);
-    let cached_bytes = groups as f64 * demand.tile_bytes * demand.traffic.cost;
-    let turns = groups.div_ceil(footprint.resident_groups(budget)) as f64;
-    footprint.spills(budget) * instructions * units / budget.arithmetic_rate()
-        + coefficients.cached_item * cached_bytes * units / limits.profile.local_bandwidth as f64
-        + turns * (coefficients.group_nanos + coefficients.barrier_nanos * demand.barriers)
+    let instructions = demand.longest * (groups * footprint.items as f64 + stalled_items);
+    let on_unit = footprint.spills(budget) * instructions / budget.arithmetic_rate()
+        + trip(groups * demand.port_bytes);
+    in_cache + coefficients.exposed * on_unit * units
 }
