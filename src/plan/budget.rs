@@ -34,6 +34,8 @@ pub(crate) struct Budget {
     /// Also the points that one work-item should hold at most.
     pub(crate) most_radix: usize,
     pub(crate) tile_points: usize,
+    /// The same, before tiles are made smaller or crowded.
+    pub(crate) usual_tile_points: usize,
     /// Of a tile that crowds the registers, which pays only if it saves a pass.
     pub(crate) crowded_tile_points: usize,
     /// Whether to plan for one item's time, not for a large batch's.
@@ -67,6 +69,7 @@ impl Budget {
             group_size,
             most_radix,
             tile_points,
+            usual_tile_points: tile_points,
             crowded_tile_points,
             is_latency_bound,
         }

@@ -82,13 +82,20 @@ fn a_tuned_lattice_is_found() -> Result<()> {
     )
 }
 
-/// These primes went by Bluestein's algorithm, in two passes. By Rader's they fit one.
+/// This prime went by Bluestein's algorithm, and without a record now goes by Rader's.
 #[test]
-fn a_tuned_transform_of_primes_is_found() -> Result<()> {
+fn a_tuned_prime_keeps_its_algorithm() -> Result<()> {
     assert_found(
-        "fft [37, 6] axes [0, 1] bytes [8, 8] strides [6, 1] [6, 1] distances 222 222 inverse false in-place false",
-        "axis 37\naxis 6\nlaunch 8 0 0 0 1 7 0\nlaunch 8 0 0 0 1 7 0\n",
-        |device| Ok(Fft::<f32>::builder([37, 6]).build(device)?.describe()),
+        "fft [37] axes [0] bytes [8, 8] strides [1] [1] distances 37 37 inverse false in-place false",
+        "axis 37\nlaunch 8 0 0 0 1 7 0\n",
+        |device| {
+            let plan = Fft::<f32>::builder([37]).build(device)?.describe();
+            let is_tuned = plan.to_string().contains("on 7 work-items");
+            // The source defines this step whether or not it takes it.
+            let is_raders = plan.sources().concat().matches("CONVOLVE_WITH_ROOTS(").count() > 1;
+            assert_ne!(is_tuned, is_raders);
+            Ok(plan)
+        },
     )
 }
 

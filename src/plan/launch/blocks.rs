@@ -96,7 +96,7 @@ impl Blocks {
     }
 
     /// In a relay, how many of its groups the second pass stays behind the first, given its groups
-    /// in a block. It is a block, and then enough that the second seldom waits.
+    /// in a block. For many items it is a block, and then enough that the second seldom waits.
     pub(crate) fn lag(&self, groups: usize, budget: &Budget) -> usize {
         // Few items would be all lag, whose empty turns leave the other groups unevenly spread.
         // So there the passes take no turns.

@@ -53,7 +53,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn within_tile(&mut self, digit: usize, len: usize) {
-        let method = Method::of(len, self.most_radix, self.request);
+        let method = Method::of(len, self.request, self.budget);
         self.bundle.held = self.bundle.held.max(method.held(len));
         match method {
             Method::Butterflies => self.butterflies(digit, len),

@@ -1,5 +1,6 @@
 //! Arithmetic on transform lengths: factors, radices, digits and padding.
 
+use crate::plan::budget::Budget;
 use crate::plan::ir::request::{Precision, Request};
 
 /// The primes that have a butterfly. A length with a larger factor goes by Bluestein's algorithm.
@@ -73,15 +74,6 @@ const STAGE_WORK: f64 = 14.0;
 const REORDERING_WORK: f64 = 32.0;
 const CROWDING_WORK: f64 = 32.0;
 
-/// Instructions per point beside the two transforms, whose largest prime radix is `prime`.
-fn rader_work(prime: usize, most_radix: usize, request: &Request) -> f64 {
-    match (request.is_as_in_first_release, request.precision) {
-        (false, _) => REORDERING_WORK + CROWDING_WORK * prime as f64 / most_radix as f64,
-        (true, Precision::Single) => 62.0,
-        (true, Precision::Double) => 31.0,
-    }
-}
-
 fn transform_work(len: usize, most_radix: usize) -> f64 {
     let per_point: f64 = fewest_factors(len, most_radix)
         .into_iter()
@@ -112,17 +104,30 @@ pub(crate) enum Method {
 }
 
 impl Method {
-    pub(crate) fn of(len: usize, most_radix: usize, request: &Request) -> Self {
+    pub(crate) fn of(len: usize, request: &Request, budget: &Budget) -> Self {
         if has_butterflies(len) {
             return Self::Butterflies;
         }
+        let most_radix = budget.most_radix;
         let padded = bluestein_len(len, most_radix);
+        // What Rader's algorithm can add to each point's transforms, and still win.
+        let saved =
+            (transform_work(padded, most_radix) - transform_work(len - 1, most_radix)) / len as f64;
+        let rader_wins =
+            |primes: Vec<usize>| match (request.is_as_in_first_release, request.precision) {
+                (true, Precision::Single) => saved > 62.0,
+                (true, Precision::Double) => saved > 31.0,
+                (false, _) => {
+                    let crowding = CROWDING_WORK * primes[0] as f64 / most_radix as f64;
+                    saved > REORDERING_WORK + crowding || padded > budget.usual_tile_points
+                }
+            };
         let is_prime = || (2..=len.isqrt()).all(|factor| !len.is_multiple_of(factor));
-        let rader_wins = small_factors(len - 1).is_some_and(|primes| {
-            let added = rader_work(primes[0], most_radix, request) * len as f64;
-            transform_work(len - 1, most_radix) + added < transform_work(padded, most_radix)
-        });
-        if rader_wins && is_prime() { Self::Rader } else { Self::Bluestein { padded } }
+        if small_factors(len - 1).is_some_and(rader_wins) && is_prime() {
+            Self::Rader
+        } else {
+            Self::Bluestein { padded }
+        }
     }
 
     /// The room that a line of `len` takes in a tile. Rader keeps one point whole beside the halves.
@@ -159,6 +164,8 @@ pub fn next_fast_len(len: usize) -> Option<usize> {
 mod tests {
     use super::*;
     use crate::Fft;
+    use crate::plan::Limits;
+    use crate::plan::hardware::known;
     use crate::tests::Requests;
 
     #[test]
@@ -172,7 +179,9 @@ mod tests {
     #[test]
     fn rader_takes_the_primes_that_follow_smooth_numbers() {
         let request = Fft::<f32>::builder([2]).requests().remove(0);
-        let methods = [31, 641, 67, 79, 139, 4099, 1025].map(|len| Method::of(len, 32, &request));
+        let budget = Budget::new(&request, &Limits::of(&known::h100()));
+        let methods =
+            [31, 641, 67, 79, 139, 4099, 1025].map(|len| Method::of(len, &request, &budget));
         let bluestein = |padded| Method::Bluestein { padded };
         assert_eq!(
             methods,
@@ -186,6 +195,17 @@ mod tests {
                 bluestein(2048)
             ]
         );
+    }
+
+    /// Otherwise they would take several passes, and scratch.
+    #[test]
+    fn rader_takes_the_primes_whose_padding_outgrows_a_tile() {
+        let request = Fft::<f64>::builder([2]).requests().remove(0);
+        let budget = Budget::new(&request, &Limits::of(&known::h100()));
+        let method = |usual_tile_points| {
+            Method::of(7019, &request, &Budget { usual_tile_points, ..budget.clone() })
+        };
+        assert_eq!([16384, 8193].map(method), [Method::Bluestein { padded: 16384 }, Method::Rader]);
     }
 
     #[test]

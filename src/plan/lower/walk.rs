@@ -1,6 +1,7 @@
 //! Walks through a request's operations and writes out their steps, in bundles that each transform
 //! at most one digit. Passes are then cut between bundles.
 
+use crate::plan::budget::Budget;
 use crate::plan::ir::cells::{BATCH, Cells};
 use crate::plan::ir::pairs::Pairs;
 use crate::plan::ir::pass::{Action, Place, Source, Step};
@@ -53,7 +54,7 @@ impl Bundle {
 
 pub(crate) struct Walk<'a> {
     pub(crate) request: &'a Request,
-    pub(crate) most_radix: usize,
+    pub(crate) budget: &'a Budget,
     pub(crate) cells: Cells,
     done: Vec<Bundle>,
     pub(crate) bundle: Bundle,
@@ -79,10 +80,10 @@ impl Walked {
 pub(crate) fn walk(
     request: &Request,
     splits: &[Vec<usize>],
-    most_radix: usize,
+    budget: &Budget,
     iterations: u64,
 ) -> Walked {
-    let mut walk = Walk::new(request, splits, most_radix);
+    let mut walk = Walk::new(request, splits, budget);
     let all = request.operations.len();
     let body = request.repeat.as_ref().map_or(0..all, |repeat| repeat.operations.clone());
     (0..body.start).for_each(|number| walk.operation(number, 0));
@@ -113,7 +114,7 @@ fn innermost_first(request: &Request) -> Vec<usize> {
 }
 
 impl<'a> Walk<'a> {
-    fn new(request: &'a Request, splits: &[Vec<usize>], most_radix: usize) -> Self {
+    fn new(request: &'a Request, splits: &[Vec<usize>], budget: &'a Budget) -> Self {
         let mut cells = Cells::new(&request.shape, splits, !request.input.format.is_complex);
         for (number, operation) in request.operations.iter().enumerate() {
             let Operation::FromHalfSpectrum(along) = operation else { continue };
@@ -138,7 +139,7 @@ impl<'a> Walk<'a> {
         if request.output.lattice.is_some() && splits[recent[0]].len() == 1 {
             recent.rotate_left(1);
         }
-        Self { request, most_radix, cells, done: Vec::new(), bundle, recent }
+        Self { request, budget, cells, done: Vec::new(), bundle, recent }
     }
 
     fn operation(&mut self, number: usize, iteration: u64) {

@@ -30,7 +30,7 @@ impl Schedule {
     pub(crate) fn new(request: &Request, splits: Splits, budget: &Budget) -> Option<Self> {
         let count = request.repeat.as_ref().map_or(1, |repeat| repeat.count);
         let iterations = count.min(WRITTEN_OUT + count % LONGEST_PERIOD);
-        let walked = walk(request, &splits, budget.most_radix, iterations);
+        let walked = walk(request, &splits, budget, iterations);
         let segments = Cutter::new(request, budget, &walked).segments();
         if segments.iter().any(|segment| !segment.cost.is_finite()) {
             return None;

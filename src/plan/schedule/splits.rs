@@ -23,7 +23,7 @@ const LINES_IN_A_SECTOR: usize = 8;
 pub(crate) fn ranked_splits(request: &Request, budget: &Budget) -> Vec<Splits> {
     let rate = |splits: Splits| {
         let iterations = request.repeat.as_ref().map_or(1, |repeat| repeat.count.min(3));
-        let walked = walk(request, &splits, budget.most_radix, iterations);
+        let walked = walk(request, &splits, budget, iterations);
         let segments = Cutter::new(request, budget, &walked).segments();
         // A digit more means a twiddle more, and perhaps scratch.
         let digits = splits.iter().map(Vec::len).sum::<usize>() as f64;
@@ -88,7 +88,7 @@ fn axis_splits(request: &Request, axis: usize, budget: &Budget) -> Splits {
     if request.sums_along(axis) {
         return vec![vec![along.len]];
     }
-    let in_tile = |len| Method::of(len, budget.most_radix, request).held(len);
+    let in_tile = |len| Method::of(len, request, budget).held(len);
     let held = |(along, operation): (&Along, &Operation)| match operation {
         Operation::Cosine(_, cosine) => in_tile(cosine.points_in_tile(along.len)),
         Operation::ToHalfSpectrum(_) | Operation::FromHalfSpectrum(_) if is_paired(len) => {
