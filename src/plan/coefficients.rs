@@ -66,8 +66,12 @@ pub(crate) struct Coefficients {
     pub(crate) cached_waste: f64,
     /// The share of its work on the compute units that those do not hide.
     pub(crate) exposed: f64,
-    /// Nanoseconds for each group's ticket, and for one pass to wait for another.
+    /// Nanoseconds for each element of an operand that a work-item waits for.
+    pub(crate) operand_nanos: f64,
+    /// For each group's ticket in a relay, and in a chain, where most are drawn during a wait.
     pub(crate) ticket_nanos: f64,
+    pub(crate) chain_ticket_nanos: f64,
+    /// For one pass to wait for another.
     pub(crate) link_nanos: f64,
 }
 
@@ -103,6 +107,8 @@ pub(crate) const FITTED: Coefficients = Coefficients {
     cached_item: 8.7,
     cached_waste: 19.7,
     exposed: 0.38,
+    operand_nanos: 40.0,
     ticket_nanos: 4.9,
+    chain_ticket_nanos: 1.9,
     link_nanos: 1200.0,
 };

@@ -152,7 +152,7 @@ fn each(coefficients: &mut Coefficients) -> Vec<&mut f64> {
         short_loads short_stores misaligned_loads misaligned_stores scattered split_loads port
         flight_nanos group_nanos serial cached_trip full_cache write_back large_tiles ticket_bytes
         crowded_risk in_parts_risk stalled_waves cached_item cached_waste exposed
-        ticket_nanos link_nanos
+        operand_nanos ticket_nanos chain_ticket_nanos link_nanos
     )
 }
 

@@ -24,6 +24,8 @@ pub(crate) struct Work {
     exchanges: f64,
     /// How many of the pass's load and store.
     sides: f64,
+    /// Other buffers and tables that pointwise steps reach.
+    operands: f64,
     /// Those that a sum loads beyond a plain product's one, if they outgrow the unit's own cache.
     weights: f64,
     /// Those of them that the second part of an exchange loads again.
@@ -63,6 +65,11 @@ pub(crate) fn work_per_deal(budget: &Budget, pass: &Pass, arrangement: &Arrangem
     work[loaded.deal].weights +=
         2.0 * pass.load.sum.as_ref().map_or(0.0, |(terms, _)| far_weights(terms));
     for step in &arrangement.moves {
+        if let Move::Step(number, holding) = *step
+            && matches!(pass.steps[number], Step::Sample(Action::With(..), _))
+        {
+            work[holding.deal].operands += 1.0;
+        }
         let (deal, more) = match *step {
             Move::Load(holding) => (holding.deal, access(&pass.load, holding)),
             Move::Store(holding) => (holding.deal, access(&pass.store, holding)),
@@ -114,6 +121,8 @@ pub(crate) struct Demand {
     /// Those of all its work-items, and of the busiest one.
     pub(super) instructions: f64,
     pub(super) longest: f64,
+    /// The elements of operands that the busiest one reaches.
+    pub(super) operands: f64,
     /// The bytes that pass through local memory's port.
     pub(super) port_bytes: f64,
     pub(super) in_parts: bool,
@@ -135,6 +144,7 @@ impl Demand {
         let footprint = Footprint::new(budget, pass, arrangement, group_size, in_parts);
         let exchange = EXCHANGE_WORK + if in_parts { coefficients.in_parts } else { 0.0 };
         let (mut issued, mut longest, mut port_accesses, mut waits) = (0.0, 0.0, 0.0, 1.0);
+        let mut operands = 0.0;
         for (deal, work) in deals.iter().zip(work) {
             let (butterflies, wave) = (deal.butterflies(), budget.tuning.wave);
             let [points, most] =
@@ -144,6 +154,7 @@ impl Demand {
             let instructions = work.instructions + exchange * work.exchanges + dividing;
             issued += instructions * points;
             longest += instructions * most;
+            operands += work.operands * most;
             let weights = work.weights + if in_parts { work.weights_again } else { 0.0 };
             waits += weights * most / WEIGHTS_AT_ONCE;
             port_accesses += (2.0 * work.exchanges + coefficients.port * work.sides) * points;
@@ -155,6 +166,7 @@ impl Demand {
             // Waves with nothing to do in a round issue nothing, but they keep others from the unit.
             instructions: issued.midpoint(longest * footprint.items as f64),
             longest,
+            operands,
             port_bytes: port_accesses * budget.point_bytes as f64,
             in_parts,
             waits,

@@ -14,13 +14,14 @@ pub(super) fn launch_cost(budget: &Budget, demand: &Demand) -> f64 {
 /// The mean cost of two passes in a relay.
 pub(crate) fn lone_relay_cost(budget: &Budget, demands: [&Demand; 2]) -> f64 {
     // Its first groups wait for their tickets as long as for data.
-    let Coefficients { group_nanos, link_nanos, .. } = budget.coefficients;
-    launched(budget, group_nanos + linked_work(budget, demands) + link_nanos) / 2.0
+    let Coefficients { group_nanos, ticket_nanos, link_nanos, .. } = budget.coefficients;
+    launched(budget, group_nanos + linked_work(budget, demands, ticket_nanos) + link_nanos) / 2.0
 }
 
 /// The mean cost of two passes in a chain.
 pub(crate) fn chain_cost(budget: &Budget, demands: [&Demand; 2]) -> f64 {
-    let nanos = linked_work(budget, demands) / 2.0 + budget.coefficients.link_nanos;
+    let Coefficients { chain_ticket_nanos, link_nanos, .. } = budget.coefficients;
+    let nanos = linked_work(budget, demands, chain_ticket_nanos) / 2.0 + link_nanos;
     nanos / budget.limits.profile.launch_nanos as f64
 }
 
@@ -30,11 +31,10 @@ fn launched(budget: &Budget, nanos: f64) -> f64 {
     (1.0 + on_device.powi(4)).sqrt().sqrt()
 }
 
-fn linked_work(budget: &Budget, demands: [&Demand; 2]) -> f64 {
+fn linked_work(budget: &Budget, demands: [&Demand; 2], ticket_nanos: f64) -> f64 {
     let footprint = demands[0].footprint.or(demands[1].footprint);
     let with_tickets = |demand: &Demand| {
-        work(budget, demand, footprint)
-            + budget.coefficients.ticket_nanos * demand.groups_per_item as f64
+        work(budget, demand, footprint) + ticket_nanos * demand.groups_per_item as f64
     };
     demands.map(with_tickets).iter().sum()
 }
@@ -56,5 +56,5 @@ fn work(budget: &Budget, demand: &Demand, footprint: Footprint) -> f64 {
     let instructions = demand.longest * (groups * footprint.items as f64 + stalled_items);
     let on_unit = footprint.spills(budget) * instructions / budget.arithmetic_rate()
         + trip(groups * demand.port_bytes);
-    in_cache + coefficients.exposed * on_unit * units
+    in_cache + coefficients.exposed * on_unit * units + coefficients.operand_nanos * demand.operands
 }
