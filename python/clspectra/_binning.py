@@ -76,11 +76,10 @@ def tabulate(
     The `arrays` are countable and alike. There is one for each axis, or one for all.
     """
     dtype = np.dtype("i8") if weights is None or sum_dtype is None else sum_dtype
-    result = place.empty(tuple(len(edges) - 1 for edges in axes), dtype, arrays[0])
+    shape = tuple(len(edges) - 1 for edges in axes)
     if not arrays[0].size:
-        if result.size:
-            result.fill(0)
-        return result
+        return place.zeros(shape, dtype, arrays[0])
+    result = place.empty(shape, dtype, arrays[0])
     used, typed_weights = [*arrays, result], None
     if weights is not None:
         its_place = place if is_on_device(weights) else Host(place.device)

@@ -4,6 +4,7 @@ import math
 import threading
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import lru_cache
 
 import numpy as np
@@ -41,6 +42,11 @@ _AXIS = """
 """
 
 
+def compiling_quietly() -> AbstractContextManager[None]:
+    """Intel's and NVIDIA's compilers log their successes, which pyopencl takes for a warning."""
+    return warnings.catch_warnings(action="ignore", category=cl.CompilerWarning)
+
+
 class Copier:
     """The kernel for so many axes, with the statement that moves one element."""
 
@@ -48,8 +54,7 @@ class Copier:
         parameters = "".join(map(_PARAMETERS.format, range(axes)))
         walk = "".join(_AXIS.format(axis, index=index) for axis in reversed(range(axes)))
         source = _KERNEL.format(parameters=parameters, index=index, walk=walk, move=move)
-        # Intel's compiler logs its successes, which pyopencl takes for a warning.
-        with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
+        with compiling_quietly():
             self.kernel = cl.Kernel(cl.Program(context, source).build(), "copy")
         # A kernel has one set of arguments for all threads.
         self.lock = threading.Lock()

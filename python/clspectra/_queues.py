@@ -10,7 +10,7 @@ import pyopencl.array as cla
 
 from . import _drivers, _native
 from ._arrays import READABLE, Array, Dtype, Shape, dense_strides, element_strides, real_of
-from ._copies import cached_copier, enqueue_copy
+from ._copies import cached_copier, compiling_quietly, enqueue_copy
 from ._places import Place, T, memory_of
 from ._steps import Step, cached_plan
 
@@ -98,7 +98,8 @@ class Queue(Place):
             return view(x, x.shape, x.strides, np.dtype("u1"))
         if x.dtype.kind not in "iu" or not x.dtype.isnative or not x.flags.forc:
             raise TypeError(f"cannot read this pyopencl array of {x.dtype}: convert it to floats")
-        converted = self.in_order([x], lambda: x.astype(np.float64, self._ordered))
+        with compiling_quietly():
+            converted = self.in_order([x], lambda: x.astype(np.float64, self._ordered))
         return converted.with_queue(self._queue)
 
     def in_order(self, arrays: Sequence[Array], work: Callable[[], T]) -> T:

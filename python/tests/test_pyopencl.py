@@ -12,7 +12,7 @@ import pytest
 import scipy.fft
 from clspectra import _native, fft
 from clspectra._queues import place_for
-from support import assert_close, noise
+from support import assert_close, noise, run_python
 
 COMPLETE = cl.command_execution_status.COMPLETE
 
@@ -143,3 +143,19 @@ def test_refusals(upload):
     foreign = cla.empty(cl.CommandQueue(other), 16, "c8")
     with pytest.raises(ValueError, match="another device or context"):
         clspectra.Plan(fft.fft, data[:16])(data[:16], foreign)
+
+
+@pytest.mark.slow
+def test_a_compilers_log_is_no_warning(environment):
+    code = """
+        import warnings, clspectra, numpy as np, pyopencl as cl, pyopencl.array as cla
+        warnings.simplefilter("error", cl.CompilerWarning)
+        queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+        x = cla.to_device(queue, np.arange(4, dtype="i8"))
+        empty = cla.empty(queue, 0, "f4")
+        print(clspectra.fft.fftshift(x).get(), clspectra.fft.fft(x).get()[0])
+        print(clspectra.histogram(empty, 2, (0, 1))[0].get())
+    """
+    # Defining a name twice makes any compiler log something.
+    logging = {"PYOPENCL_BUILD_OPTIONS": "-DTWICE=1 -DTWICE=2", "PYOPENCL_NO_CACHE": "1"}
+    assert run_python(code, environment | logging) == "[2 3 0 1] (6+0j)\n[0 0]\n"
