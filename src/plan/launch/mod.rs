@@ -111,10 +111,7 @@ pub(crate) fn launch_options(
                 {
                     let demands = [&first.demand, &second.demand];
                     let lanes = [first, second].map(|it| it.geometry.lanes);
-                    let cost = blocks.as_ref().map_or_else(
-                        || chain_cost(budget, demands),
-                        |blocks| cost_in_blocks(budget, pair, demands, lanes, blocks),
-                    );
+                    let cost = cost_of_pair(budget, pair, demands, lanes, blocks.as_ref());
                     let geometries = vec![first.geometry, second.geometry];
                     let launch = Launch { first_pass, geometries, blocks: blocks.clone() };
                     options.push((cost * (size(pass) + size(next)), launch));
@@ -132,14 +129,15 @@ pub(crate) fn size_of_pass(budget: &Budget, schedule: &Schedule, pass: &Pass) ->
     if budget.is_latency_bound { 1.0 } else { pass.moved_bytes() / schedule.passes[0].load.bytes() }
 }
 
-/// The mean cost of two passes that take these blocks through the cache.
-pub(crate) fn cost_in_blocks(
+/// The mean cost of two passes that take these blocks through the cache, or without any form a chain.
+pub(crate) fn cost_of_pair(
     budget: &Budget,
     passes: [&Pass; 2],
     demands: [&Demand; 2],
     lanes: [usize; 2],
-    blocks: &Blocks,
+    blocks: Option<&Blocks>,
 ) -> f64 {
+    let Some(blocks) = blocks else { return chain_cost(budget, demands) };
     if budget.is_latency_bound {
         return lone_relay_cost(budget, demands);
     }

@@ -95,6 +95,22 @@ pub(crate) fn bluestein_len(len: usize, most_radix: usize) -> usize {
         .unwrap_or(least)
 }
 
+/// Whether Rader's algorithm can take `len`, and beats Bluestein's on `padded` points.
+fn rader_wins(len: usize, padded: usize, request: &Request, budget: &Budget) -> bool {
+    let is_prime = || (2..=len.isqrt()).all(|factor| !len.is_multiple_of(factor));
+    let Some(primes) = small_factors(len - 1).filter(|_| is_prime()) else { return false };
+    let work = |points| transform_work(points, budget.most_radix);
+    let saved_per_point = (work(padded) - work(len - 1)) / len as f64;
+    match (request.is_as_in_first_release, request.precision) {
+        (true, Precision::Single) => saved_per_point > 62.0,
+        (true, Precision::Double) => saved_per_point > 31.0,
+        (false, _) => {
+            let crowding = CROWDING_WORK * primes[0] as f64 / budget.most_radix as f64;
+            saved_per_point > REORDERING_WORK + crowding || padded > budget.usual_tile_points
+        }
+    }
+}
+
 /// How a transform is done within one tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Method {
@@ -108,22 +124,8 @@ impl Method {
         if has_butterflies(len) {
             return Self::Butterflies;
         }
-        let most_radix = budget.most_radix;
-        let padded = bluestein_len(len, most_radix);
-        // What Rader's algorithm can add to each point's transforms, and still win.
-        let saved =
-            (transform_work(padded, most_radix) - transform_work(len - 1, most_radix)) / len as f64;
-        let rader_wins =
-            |primes: Vec<usize>| match (request.is_as_in_first_release, request.precision) {
-                (true, Precision::Single) => saved > 62.0,
-                (true, Precision::Double) => saved > 31.0,
-                (false, _) => {
-                    let crowding = CROWDING_WORK * primes[0] as f64 / most_radix as f64;
-                    saved > REORDERING_WORK + crowding || padded > budget.usual_tile_points
-                }
-            };
-        let is_prime = || (2..=len.isqrt()).all(|factor| !len.is_multiple_of(factor));
-        if small_factors(len - 1).is_some_and(rader_wins) && is_prime() {
+        let padded = bluestein_len(len, budget.most_radix);
+        if rader_wins(len, padded, request, budget) {
             Self::Rader
         } else {
             Self::Bluestein { padded }

@@ -7,8 +7,7 @@ use crate::engine::parallel::map_in_parallel;
 use crate::plan::budget::Budget;
 use crate::plan::coefficients::{Coefficients, FITTED};
 use crate::plan::hardware::known;
-use crate::plan::kernel::cost::chain_cost;
-use crate::plan::launch::{cost_in_blocks, size_of_pass};
+use crate::plan::launch::{cost_of_pair, size_of_pass};
 use crate::plan::{Limits, Plan};
 
 /// Errors count by their square up to about this share, and in proportion beyond it.
@@ -70,14 +69,17 @@ impl Timed {
         let (budget, launch) = (Budget { coefficients, ..budget.clone() }, &launches[0]);
         let passes = &schedule.passes[launch.passes()];
         let demand = |p: usize| launch.geometries[p].demand(&passes[p], &budget);
-        let cost = match &launch.blocks {
-            Some(blocks) => {
-                let lanes = [0, 1].map(|p| launch.geometries[p].lanes);
-                let demands = [&demand(0), &demand(1)];
-                cost_in_blocks(&budget, [&passes[0], &passes[1]], demands, lanes, blocks)
-            }
-            None if launch.is_chain() => chain_cost(&budget, [&demand(0), &demand(1)]),
-            None => demand(0).alone(&budget),
+        let cost = if let [first, second] = passes {
+            let lanes = [0, 1].map(|p| launch.geometries[p].lanes);
+            cost_of_pair(
+                &budget,
+                [first, second],
+                [&demand(0), &demand(1)],
+                lanes,
+                launch.blocks.as_ref(),
+            )
+        } else {
+            demand(0).alone(&budget)
         };
         cost * passes.iter().map(|pass| size_of_pass(&budget, schedule, pass)).sum::<f64>()
     }
